@@ -1,0 +1,53 @@
+"""Disclose and compare LLM agent harnesses."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from harnesscard.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from harnesscard.card.loading import load, validate
+    from harnesscard.card.model import Card
+    from harnesscard.card.schemas import schema
+    from harnesscard.changes import Change, diff
+    from harnesscard.errors import CardError
+    from harnesscard.findings import Finding
+    from harnesscard.reports.cards import render
+    from harnesscard.rules.linting import lint
+
+__all__ = [
+    "Card",
+    "CardError",
+    "Change",
+    "Finding",
+    "diff",
+    "lint",
+    "load",
+    "render",
+    "schema",
+    "validate",
+]
+
+# Exports load on first use, so that a pre-commit hook pays only for lint.
+_HOMES = {
+    "Card": "card.model",
+    "CardError": "errors",
+    "Change": "changes",
+    "Finding": "findings",
+    "diff": "changes",
+    "lint": "rules.linting",
+    "load": "card.loading",
+    "render": "reports.cards",
+    "schema": "card.schemas",
+    "validate": "card.loading",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

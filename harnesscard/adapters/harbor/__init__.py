@@ -1,0 +1,1 @@
+"""Harbor's jobs, and trajectories in its ATIF format."""

@@ -1,0 +1,1 @@
+"""mini-swe-agent's configs and trajectories."""

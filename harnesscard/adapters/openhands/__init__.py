@@ -1,0 +1,1 @@
+"""The OpenHands SDK's settings and conversations."""

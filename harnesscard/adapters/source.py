@@ -1,0 +1,90 @@
+"""A file or folder that adapters look at, read and parsed at most once."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harnesscard.files import MIB, FileError, StrPath, UnreadableError, decode, read_bytes
+
+DOCUMENT_LIMIT = 1024 * MIB
+RAISE_LIMIT = "--max-size raises it"
+
+
+def parse_json(text: str, name: StrPath, first_line: int = 1) -> Any:
+    """Parse another tool's JSON. NaN is accepted, because Python's writers put it there."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        if not text.strip():
+            raise FileError(name, "the file is empty") from None
+        ends_early = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = (
+            "the JSON ends early: the file is cut off or still being written"
+            if ends_early
+            else f"not valid JSON at column {error.colno} ({error.msg})"
+        )
+        raise FileError(name, cause, first_line + error.lineno - 1) from None
+    except RecursionError:
+        raise FileError(name, "the JSON is nested too deeply") from None
+    except ValueError:
+        raise FileError(name, "the JSON holds a number that is too long") from None
+
+
+class Source:
+    """A path, with the limit on one document or archive member under it."""
+
+    def __init__(self, path: StrPath, limit: int = DOCUMENT_LIMIT) -> None:
+        self.path = Path(path)
+        self.limit = limit
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def at(self, path: StrPath) -> "Source":
+        """Return another path, under the same limit."""
+        return Source(path, self.limit)
+
+    @cached_property
+    def is_folder(self) -> bool:
+        """Whether this is a folder."""
+        return self.path.is_dir()
+
+    @cached_property
+    def is_zip(self) -> bool:
+        """Whether this starts as a zip archive does."""
+        if self.is_folder:
+            return False
+        try:
+            with self.path.open("rb") as stream:
+                return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        except OSError as error:
+            missing = isinstance(error, FileNotFoundError)
+            cause = "no such file" if missing else f"cannot be read ({error.strerror})"
+            raise UnreadableError(self.path, cause) from None
+
+    @cached_property
+    def text(self) -> str:
+        """The file's text."""
+        return decode(read_bytes(self.path, self.limit, RAISE_LIMIT), self.path)
+
+    @cached_property
+    def data(self) -> Any:
+        """The file's one JSON, YAML or TOML document.
+
+        It is None for a folder, an archive, JSON Lines and other text. A damaged document raises.
+        """
+        suffix = self.path.suffix.lower()
+        if self.is_folder or self.is_zip or suffix in (".jsonl", ".ndjson"):
+            return None
+        if suffix in (".yaml", ".yml", ".toml"):
+            from harnesscard.card.configs import parse_config
+
+            return parse_config(self.text, self.path)
+        if suffix in (".json", ".traj") or self.text.lstrip()[:1] in ("{", "["):
+            return parse_json(self.text, self.path)
+        return None
+
+    def has_keys(self, *keys: str) -> bool:
+        """Tell whether the document is an object with all these keys."""
+        return isinstance(self.data, dict) and all(key in self.data for key in keys)

@@ -1,0 +1,1 @@
+"""SWE-bench's run reports and submission folders."""

@@ -1,0 +1,1 @@
+"""Load, validate, fingerprint and edit cards."""

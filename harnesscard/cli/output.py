@@ -1,0 +1,81 @@
+"""The options and the output that commands share."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from harnesscard.files import write_whole
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_FORMAT_OF_SUFFIX = {
+    ".htm": "html",
+    ".html": "html",
+    ".json": "json",
+    ".md": "markdown",
+    ".sarif": "sarif",
+    ".svg": "svg",
+    ".tex": "latex",
+}
+
+
+def output_option(function: F) -> F:
+    """Add `-o FILE`, passed as `output`. It is None for standard output."""
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+        callback=lambda _context, _option, path: None if path == Path("-") else path,
+        # `--format` looks at it.
+        is_eager=True,
+        help="Write to this file, not to standard output.",
+    )(function)
+
+
+def format_option(*formats: str) -> Callable[[F], F]:
+    """Add `--format`, passed as `format_name`. It follows `-o`'s suffix, else is the first."""
+
+    def choose(context: click.Context, _option: click.Parameter, given: str | None) -> str:
+        output = context.params.get("output")
+        implied = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
+        return given or (implied if implied in formats else None) or formats[0]
+
+    return click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(formats),
+        callback=choose,
+        help=f"The default follows the suffix of --output, and is otherwise {formats[0]}.",
+    )
+
+
+def force_option(function: F) -> F:
+    """Add `--force`, for commands that write a card."""
+    return click.option("--force", is_flag=True, help="Replace the file if it exists.")(function)
+
+
+def wants_colour(output: Path | None) -> bool:
+    """Tell whether the output goes to a terminal that takes colour."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return output is None and not plain and sys.stdout.isatty()
+
+
+def emit(text: str, output: Path | None) -> None:
+    """Write a command's result, ending in a line break, to a file or to standard output."""
+    if text and not text.endswith("\n"):
+        text += "\n"
+    if output is None:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    else:
+        write_whole(output, text)
+
+
+def emit_json(report: Mapping[str, Any], output: Path | None) -> None:
+    """Write one JSON object, with the version of its layout."""
+    emit(json.dumps({"version": 1, **report}, indent=2, allow_nan=False), output)

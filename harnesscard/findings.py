@@ -1,0 +1,66 @@
+"""The one kind of finding that lint, analysis, audit and the gate report."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Severity(StrEnum):
+    """An error fails a check. A warning fails it only under `--strict`."""
+
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Excerpt(NamedTuple):
+    """The source line under a finding, with secrets already masked."""
+
+    text: str
+    width: int
+    advice: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something wrong or doubtful, with its place where it has one.
+
+    Attributes:
+        rule: The rule's kebab-case name.
+        severity: `error` or `warning`.
+        message: What is wrong and what to do. Its wording may change between releases.
+        file: The file, as the caller named it.
+        line: The line, from 1.
+        column: The column in characters, from 1.
+        pointer: The JSON Pointer of the value at fault.
+    """
+
+    rule: str
+    severity: Severity
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    pointer: str | None = None
+    _excerpt: Excerpt | None = field(default=None, compare=False, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the finding as `--format json` prints it."""
+        return {
+            "rule": self.rule,
+            "severity": str(self.severity),
+            "file": self.file,
+            "line": self.line,
+            "column": self.column,
+            "pointer": self.pointer,
+            "message": self.message,
+        }
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        return f"{place}{': ' if place else ''}{self.severity} {self.rule}: {self.message}"
+
+
+def has_errors(findings: Iterable[Finding]) -> bool:
+    """Tell whether any finding is an error."""
+    return any(finding.severity == Severity.ERROR for finding in findings)

@@ -1,0 +1,1 @@
+"""Turn records into text, Markdown, LaTeX, HTML, SARIF and plots."""

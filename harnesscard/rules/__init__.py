@@ -1,0 +1,1 @@
+"""Lint rules, grouped by subject, and their fixes."""
