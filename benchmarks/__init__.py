@@ -1,0 +1,1 @@
+"""Speed, memory and statistical coverage. Run one as `python -m benchmarks.NAME`."""
