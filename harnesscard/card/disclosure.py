@@ -1,0 +1,49 @@
+"""What a card discloses, and what it leaves open."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from harnesscard import pointers
+from harnesscard.card.model import Card, claim
+from harnesscard.card.schemas import core_profile
+from harnesscard.card.words import LAYERS
+
+
+class LayerDisclosure(NamedTuple):
+    """One layer's core fields, as pointers."""
+
+    disclosed: list[str]
+    missing: list[str]
+
+
+def governing_claim(card: Card, pointer: str) -> Any:
+    """Return the claim at a pointer, or the word above that answers for it, or None.
+
+    `compaction: none` answers for `/context/compaction/trigger`.
+    """
+    if (value := claim(card, pointer)) is not None:
+        return value
+    while pointer := pointers.parent(pointer):
+        if (above := claim(card, pointer)) is not None:
+            return above if isinstance(above, str) else None
+    return None
+
+
+def is_disclosed(card: Card, pointer: str) -> bool:
+    """Tell whether the card makes a claim at or under a pointer."""
+    return claim(card, pointer) is not None
+
+
+def undisclosed(card: Card, profile: Iterable[str] | None = None) -> list[str]:
+    """Return the pointers of a profile, by default `core`, that the card does not disclose."""
+    wanted = core_profile() if profile is None else profile
+    return [pointer for pointer in wanted if not is_disclosed(card, pointer)]
+
+
+def disclosure_by_layer(card: Card) -> dict[str, LayerDisclosure]:
+    """Sort the core fields of each layer into disclosed and missing."""
+    layers = {layer: LayerDisclosure([], []) for layer in LAYERS}
+    for pointer in core_profile():
+        layer = layers[pointers.split(pointer)[0]]
+        (layer.disclosed if is_disclosed(card, pointer) else layer.missing).append(pointer)
+    return layers

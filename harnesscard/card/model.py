@@ -1,0 +1,63 @@
+"""The card."""
+
+from copy import deepcopy
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.card.fingerprint import fingerprint, normalize
+
+
+class Card:
+    """A valid harness card. `harnesscard.load` makes one."""
+
+    def __init__(self, data: dict[str, Any], path: Path | None = None) -> None:
+        self._data = data
+        self._path = path
+
+    def get(self, pointer: str, default: Any = None) -> Any:
+        """Return the value at a JSON Pointer, or `default` where the card leaves it out."""
+        value = pointers.resolve(self._data, pointer)
+        if value is None:
+            return default
+        return deepcopy(value) if isinstance(value, dict | list) else value
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The hash of the card's claims. Equal fingerprints mean equal claims, no more."""
+        return fingerprint(self._data)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the whole card as JSON data."""
+        return deepcopy(self._data)
+
+    @cached_property
+    def _claims(self) -> dict[str, Any]:
+        return normalize(self._data)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Card):
+            return NotImplemented
+        return self.fingerprint == other.fingerprint and self._data == other._data
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __repr__(self) -> str:
+        return f"<Card {label(self)!r} {self.fingerprint[:16]}>"
+
+
+def label(card: Card) -> str:
+    """Return the harness's name, with its version where that is disclosed."""
+    return " ".join(filter(None, (claim(card, "/harness/name"), claim(card, "/harness/version"))))
+
+
+def claim(card: Card, pointer: str) -> Any:
+    """Return what the card discloses at a pointer, or None. Do not change the value."""
+    return pointers.resolve(card._claims, pointer)
+
+
+def path_of(card: Card) -> Path | None:
+    """Return the file that a card was loaded from."""
+    return card._path
