@@ -1,0 +1,280 @@
+"""What an analysis returns. Scores are in points (0 to 100) and variances in points²."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, field_serializer
+
+from harnesscard.findings import Finding
+
+Interval = tuple[float, float]
+Protocol = Literal["locked", "factorial", "sparse"]
+Verdict = Literal["harness", "model", "cannot_tell", "descriptive"]
+HarnessStatus = Literal["locked", "unverified", "mixed", "undisclosed"]
+ErrorRule = Literal["zero", "drop"]
+
+
+class Record(BaseModel):
+    """A frozen record that cannot hold NaN or infinity."""
+
+    model_config = ConfigDict(strict=True, frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the record as JSON data, as `--format json` prints it."""
+        return self.model_dump(mode="json")
+
+
+class Cell(Record):
+    """One model, with one set of settings, under one harness.
+
+    Attributes:
+        model: The model's name.
+        settings: Its settings, such as reasoning effort.
+        label: The name, with the settings where they tell two apart. Other records use this.
+        harness: The harness's name, with a version or fingerprint where that tells two apart.
+        fingerprint: The card's fingerprint, or None without a card.
+        score: The mean over the cell's own tasks. None if no attempt has a verdict.
+        interval: The score's 95% interval, clustered by task.
+        rank: The best and the worst rank under this harness that the data allow.
+        tasks: The number of tasks, or None without per-task scores.
+        trials: The mean number of attempts at a task; without per-task scores, the runs.
+        errors: The number of attempts without a verdict.
+        score_errors_zero: The score with those attempts counted as 0.
+        score_errors_dropped: The score with those attempts left out.
+        cost: The mean cost of an attempt, over the attempts that state one.
+    """
+
+    model: str
+    settings: dict[str, Any]
+    label: str
+    harness: str
+    fingerprint: str | None
+    score: float | None
+    interval: Interval | None
+    rank: tuple[int, int] | None
+    tasks: int | None
+    trials: int | float
+    errors: int
+    score_errors_zero: float | None
+    score_errors_dropped: float | None
+    cost: float | None
+
+
+class Pair(Record):
+    """Two models under one harness, on the tasks that both ran.
+
+    Attributes:
+        harness: The harness.
+        a: The model that is ahead, or the first by name in a tie.
+        b: The other model.
+        difference: a − b.
+        interval: Its 95% interval, not adjusted for the number of pairs.
+        p: The two-sided p value.
+        p_adjusted: `p` after Holm's correction over the pairs of this harness.
+        test: `t` for the paired t test, `mcnemar` for the exact McNemar test.
+        tasks: The number of shared tasks.
+    """
+
+    harness: str
+    a: str
+    b: str
+    difference: float | None
+    interval: Interval | None
+    p: float | None
+    p_adjusted: float | None
+    test: Literal["t", "mcnemar"] | None
+    tasks: int | None
+
+
+class Component(Record):
+    """A variance of the cell means: as the paper computes it, and less its sampling noise.
+
+    `corrected` is unbiased, so it is negative where the variance is no more than noise.
+    """
+
+    value: float
+    corrected: float | None
+
+
+class Variance(Component):
+    """HV or MV. The 95% interval belongs to `corrected`; `by` splits `value` by level."""
+
+    interval: Interval | None
+    by: dict[str, float]
+
+
+class Ratio(Record):
+    """HV / MV. An open upper end of the 95% interval is None."""
+
+    value: float | None
+    corrected: float | None
+    interval: tuple[float, float | None] | None
+
+
+class Components(Record):
+    """The three parts of the variance of the cell means."""
+
+    model: Component
+    harness: Component
+    interaction: Component
+
+
+class Reversal(Record):
+    """Two models that change places between two harnesses.
+
+    Attributes:
+        models: The two models.
+        harnesses: The two harnesses.
+        gaps: The first model less the second, under each of the harnesses.
+        supported: Whether both gaps have a paired p below 0.05, unadjusted.
+    """
+
+    models: tuple[str, str]
+    harnesses: tuple[str, str]
+    gaps: tuple[float, float]
+    supported: bool | None
+
+
+class Reversals(Record):
+    """The ranking reversals among `total` choices of a model pair and a harness pair."""
+
+    count: int
+    ties: int
+    total: int
+    supported: int | None
+    list: list[Reversal]
+
+
+class Group(Record):
+    """Models and harnesses that shared cells connect."""
+
+    models: list[str]
+    harnesses: list[str]
+
+
+class Factorial(Group):
+    """The figures of a complete grid. All are None where there is no grid.
+
+    Attributes:
+        tasks: The number of tasks that every cell shares, or None without per-task scores.
+        scores: The cell means on those tasks, a row for each model and a column for each harness.
+        verdict: What the ratio's interval says; `descriptive` where it has none.
+        hv: The variance across harnesses, averaged over models.
+        mv: The variance across models, averaged over harnesses.
+        ratio: HV / MV.
+        components: The model, harness and interaction parts of the total variance.
+        reversals: The ranking reversals.
+        partial_eta_squared: The interaction's partial η², against `error_term`.
+        omega_squared: The interaction's ω², not partial.
+        interaction_f: The interaction's F statistic.
+        interaction_df: Its degrees of freedom, before any correction.
+        interaction_p: Its p value; with per-task scores, corrected by Greenhouse and Geisser.
+        error_term: `tasks` for model × harness × task, or `runs` for between runs.
+    """
+
+    tasks: int | None = None
+    scores: list[list[float]] | None = None
+    verdict: Verdict | None = None
+    hv: Variance | None = None
+    mv: Variance | None = None
+    ratio: Ratio | None = None
+    components: Components | None = None
+    reversals: Reversals | None = None
+    partial_eta_squared: float | None = None
+    omega_squared: float | None = None
+    interaction_f: float | None = None
+    interaction_df: tuple[int, int] | None = None
+    interaction_p: float | None = None
+    error_term: Literal["tasks", "runs"] | None = None
+
+
+class MixedModel(Record):
+    """REML variances of score ~ (1 | model) + (1 | harness). The residual holds the interaction."""
+
+    model: float
+    harness: float
+    residual: float
+
+
+class AdjustedScore(Record):
+    """A model's expected score under an average harness. `group` is an index into `groups`."""
+
+    model: str
+    group: int
+    score: float
+    interval: Interval | None
+
+
+class Attribution(Record):
+    """The gap between two harnesses, beside the card fields that differ.
+
+    Attributes:
+        a: The harness that is ahead, or the first by name in a tie.
+        b: The other harness.
+        models: The models that ran under both.
+        difference: a − b, averaged over those models.
+        interval: Its 95% interval, paired by task and not adjusted.
+        layers: The sections of the card in which a disclosed setting differs.
+        pointers: Those settings.
+        values: For each pointer, what `a` and `b` say.
+        undisclosed: Fields that one card or both leave open, and so may differ too.
+        advice: What the gap can be put down to, or the run that would tell.
+    """
+
+    a: str
+    b: str
+    models: list[str]
+    difference: float
+    interval: Interval | None
+    layers: list[str]
+    pointers: list[str]
+    values: dict[str, tuple[Any, Any]]
+    undisclosed: list[str]
+    advice: str
+
+
+class Analysis(Factorial):
+    """The result of `compare_locked` or `decompose`. It displays as a report in a notebook.
+
+    Attributes:
+        summary: The answer, in one sentence.
+        protocol: `locked`, `factorial` or `sparse`.
+        protocol_reason: Why that protocol was used.
+        benchmark: The benchmark, where the results name it.
+        scale: Whether scores were read as fractions or per cent. Figures are always in points.
+        errors: Whether attempts without a verdict count as `zero` or are dropped.
+        ignored: The pointers under which cards may differ and still be one harness.
+        harness_status: Under the locked protocol, whether the harness really is one harness.
+        cells: Every model under every harness, by harness and then best first.
+        pairs: Every two models under each harness.
+        groups: Under the sparse protocol, the connected groups, largest first.
+        blocks: Under the sparse protocol, the largest complete grids, with their figures.
+        mixed_model: Under the sparse protocol, the variances of the mixed model.
+        adjusted_scores: Its harness-adjusted scores, by group and then best first.
+        attribution: Each gap between two harnesses that have cards and share a model.
+        findings: What is wrong or doubtful, and why a figure is None.
+    """
+
+    summary: str
+    protocol: Protocol
+    protocol_reason: str
+    benchmark: str | None
+    scale: Literal["fraction", "percent"]
+    errors: ErrorRule
+    ignored: list[str]
+    harness_status: HarnessStatus | None = None
+    cells: list[Cell]
+    pairs: list[Pair]
+    groups: list[Group] = []
+    blocks: list[Factorial] = []
+    mixed_model: MixedModel | None = None
+    adjusted_scores: list[AdjustedScore] = []
+    attribution: list[Attribution]
+    findings: list[Finding]
+
+    @field_serializer("findings")
+    def _findings_as_json(self, findings: list[Finding]) -> list[dict[str, Any]]:
+        return [finding.to_dict() for finding in findings]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the analysis as `analyze --format json` prints it."""
+        return {"summary": self.summary, "protocol": self.protocol, **super().to_dict()}
