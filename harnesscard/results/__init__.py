@@ -1,0 +1,1 @@
+"""Benchmark results: the record of a run, the tagged file, tables, and cells for analysis."""

@@ -1,0 +1,114 @@
+"""One run of one model under one harness: what adapters return and a tagged file stores."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import fsum
+from typing import NamedTuple
+
+from harnesscard.card.model import Card
+from harnesscard.findings import Finding
+
+Setting = str | int | float | bool
+
+
+class Row(NamedTuple):
+    """One attempt at one task.
+
+    Attributes:
+        task: The task's name.
+        trial: Which attempt at this task it is, from 1. It means nothing across tasks.
+        score: From 0 to 1, or None for an attempt without a verdict.
+        error: The kind of failure, such as `AgentTimeoutError`. A graded attempt may have one.
+        cost: US dollars.
+        input_tokens: Tokens sent, cached ones included.
+        output_tokens: Tokens received.
+    """
+
+    task: str
+    trial: int = 1
+    score: float | None = None
+    error: str | None = None
+    cost: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Headline(NamedTuple):
+    """The score that the tool itself prints, as a fraction, and why the rows give another."""
+
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One model under one harness on one benchmark. Scores are fractions.
+
+    Attributes:
+        file: Where it was read, for messages.
+        id: Tells this run from others of the same model and harness, wherever it is read again.
+        settings: What was chosen for this model, such as `reasoning_effort`.
+        harness: The harness's name. It counts only where there is no card.
+        run_settings: What belongs to neither model nor harness, such as `concurrency`.
+        rows: Every attempt. A run that is known only by its `score` has none.
+        score: The whole run's score, only where there are no rows.
+        task_count: The number of tasks behind `score`.
+        cost: The whole run's cost in US dollars, only where there are no rows.
+        claimed_score: What the submitter says that the rows give. A mismatch is an error.
+        headline: The tool's own figure, only where it differs from ours.
+    """
+
+    file: str
+    id: str | None = None
+    benchmark: str | None = None
+    benchmark_version: str | None = None
+    model: str | None = None
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    card: Card | None = None
+    harness: str | None = None
+    harness_version: str | None = None
+    run_settings: Mapping[str, Setting] = field(default_factory=dict)
+    rows: tuple[Row, ...] = ()
+    score: float | None = None
+    task_count: int | None = None
+    cost: float | None = None
+    claimed_score: float | None = None
+    headline: Headline | None = None
+
+
+class Reading(NamedTuple):
+    """The runs in one file or folder, and what a reader should know about them."""
+
+    runs: list[Run]
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """What the user says about runs whose files leave it open.
+
+    Attributes:
+        scorer: Which of several scorers or rewards counts (`--scorer`).
+        tasks: Every task of the benchmark (`--tasks`).
+        model: The model's name (`--model`).
+        benchmark: The benchmark's name (`--benchmark`).
+    """
+
+    scorer: str | None = None
+    tasks: tuple[str, ...] | None = None
+    model: str | None = None
+    benchmark: str | None = None
+
+
+def mean_score(rows: Iterable[Row], *, drop_unscored: bool = False) -> float | None:
+    """Return the mean of each task's mean, or None where no attempt has a verdict."""
+    by_task: defaultdict[str, list[float]] = defaultdict(list)
+    any_verdict = False
+    for row in rows:
+        any_verdict |= row.score is not None
+        if row.score is not None or not drop_unscored:
+            by_task[row.task].append(row.score or 0.0)
+    if not any_verdict:
+        return None
+    return fsum(fsum(scores) / len(scores) for scores in by_task.values()) / len(by_task)
