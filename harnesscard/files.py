@@ -42,6 +42,12 @@ class UnreadableError(FileError):
 class TooLargeError(FileError):
     """A file past a limit."""
 
+    @classmethod
+    def of(cls, path: StrPath, limit: int, advice: str = "") -> "TooLargeError":
+        """Return the refusal that names a limit in bytes."""
+        cause = f"larger than the limit of {describe_size(limit)}"
+        return cls(path, f"{cause}; {advice}" if advice else cause)
+
 
 class Encoding(NamedTuple):
     """How a text file is stored."""
@@ -78,8 +84,7 @@ def read_bytes(path: StrPath, limit: int, advice: str = "") -> bytes:
         raise UnreadableError(path, f"cannot be read ({error.strerror})") from None
     except ValueError:
         raise UnreadableError(path, "this is not a file name") from None
-    cause = f"larger than the limit of {describe_size(limit)}"
-    raise TooLargeError(path, f"{cause}; {advice}" if advice else cause)
+    raise TooLargeError.of(path, limit, advice)
 
 
 def detect_encoding(raw: bytes) -> Encoding:

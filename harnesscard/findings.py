@@ -16,8 +16,9 @@ class Severity(StrEnum):
 class Excerpt(NamedTuple):
     """The source line under a finding, with secrets already masked."""
 
-    text: str
-    width: int
+    before: str
+    marked: str
+    after: str
     advice: str
 
 

@@ -1,34 +1,16 @@
 """A file or folder that adapters look at, read and parsed at most once."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from harnesscard.files import MIB, FileError, StrPath, UnreadableError, decode, read_bytes
+from harnesscard.card.configs import parse_config, parse_json
+from harnesscard.files import MIB, StrPath, UnreadableError, decode, read_bytes
+
+__all__ = ["DOCUMENT_LIMIT", "RAISE_LIMIT", "Source", "parse_json"]
 
 DOCUMENT_LIMIT = 1024 * MIB
 RAISE_LIMIT = "--max-size raises it"
-
-
-def parse_json(text: str, name: StrPath, first_line: int = 1) -> Any:
-    """Parse another tool's JSON. NaN is accepted, because Python's writers put it there."""
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        if not text.strip():
-            raise FileError(name, "the file is empty") from None
-        ends_early = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        cause = (
-            "the JSON ends early: the file is cut off or still being written"
-            if ends_early
-            else f"not valid JSON at column {error.colno} ({error.msg})"
-        )
-        raise FileError(name, cause, first_line + error.lineno - 1) from None
-    except RecursionError:
-        raise FileError(name, "the JSON is nested too deeply") from None
-    except ValueError:
-        raise FileError(name, "the JSON holds a number that is too long") from None
 
 
 class Source:
@@ -78,8 +60,6 @@ class Source:
         if self.is_folder or self.is_zip or suffix in (".jsonl", ".ndjson"):
             return None
         if suffix in (".yaml", ".yml", ".toml"):
-            from harnesscard.card.configs import parse_config
-
             return parse_config(self.text, self.path)
         if suffix in (".json", ".traj") or self.text.lstrip()[:1] in ("{", "["):
             return parse_json(self.text, self.path)

@@ -1,6 +1,5 @@
 """The card."""
 
-from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ class Card:
         value = pointers.resolve(self._data, pointer)
         if value is None:
             return default
-        return deepcopy(value) if isinstance(value, dict | list) else value
+        return _copy(value)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -30,7 +29,7 @@ class Card:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole card as JSON data."""
-        return deepcopy(self._data)
+        return {key: _copy(value) for key, value in self._data.items()}
 
     @cached_property
     def _claims(self) -> dict[str, Any]:
@@ -46,6 +45,13 @@ class Card:
 
     def __repr__(self) -> str:
         return f"<Card {label(self)!r} {self.fingerprint[:16]}>"
+
+
+def _copy(value: Any) -> Any:
+    # Unlike deepcopy, this parts the values that YAML aliases share.
+    if isinstance(value, dict):
+        return {key: _copy(member) for key, member in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, list) else value
 
 
 def label(card: Card) -> str:

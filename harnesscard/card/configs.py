@@ -1,0 +1,59 @@
+"""Other tools' config files, read as those tools read them."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from harnesscard.card.problems import FatalFaultError
+from harnesscard.card.tree import build_tree
+from harnesscard.files import FileError, StrPath
+from harnesscard.redaction import redact
+
+
+def parse_config(text: str, path: StrPath) -> Any:
+    """Parse TOML, JSON or YAML, by the file's suffix.
+
+    YAML may have merge keys, repeated keys (the last counts) and 1.1's booleans. Keys are text.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix == ".toml":
+        return _parse_toml(text, path)
+    if suffix not in (".yaml", ".yml") and text.lstrip()[:1] in ("{", "["):
+        return parse_json(text, path)
+    try:
+        root, _ = build_tree(text, lenient=True)
+    except FatalFaultError as error:
+        problem = error.fault.problem
+        line = problem.span.start.line + 1 if problem.span else None
+        raise FileError(path, redact(f"{problem.what}; {problem.advice}"), line) from None
+    return root.value if root else None
+
+
+def _parse_toml(text: str, path: StrPath) -> Any:
+    import tomllib
+
+    try:
+        # The detour through JSON turns dates into text.
+        return json.loads(json.dumps(tomllib.loads(text), default=str))
+    except (ValueError, RecursionError) as error:
+        raise FileError(path, redact(f"not valid TOML: {error}")) from None
+
+
+def parse_json(text: str, name: StrPath, first_line: int = 1) -> Any:
+    """Parse another tool's JSON. NaN is accepted, because Python's writers put it there."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        if not text.strip():
+            raise FileError(name, "the file is empty") from None
+        ends_early = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = (
+            "the JSON ends early: the file is cut off or still being written"
+            if ends_early
+            else f"not valid JSON at column {error.colno} ({error.msg})"
+        )
+        raise FileError(name, cause, first_line + error.lineno - 1) from None
+    except RecursionError:
+        raise FileError(name, "the JSON is nested too deeply") from None
+    except ValueError:
+        raise FileError(name, "the JSON holds a number that is too long") from None

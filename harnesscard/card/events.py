@@ -1,0 +1,97 @@
+"""Run ruamel.yaml's parsers over a text, and explain what they refuse."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from _ruamel_yaml import CParser
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from harnesscard.card.problems import FatalFaultError, Position
+
+T = TypeVar("T")
+NextEvent = Callable[[], Any]
+
+# YAML 1.2 and JSON take these as plain characters. The parsers take the first three for line
+# breaks and refuse the rest, so they are parsed under stand-ins.
+_MISREAD = re.compile("[\x85\u2028\u2029\x7f-\x84\x86-\x9f\ufeff\ufffe\uffff]")
+_STAND_INS = range(0x10FF00, 0x10FFFE)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+
+# The C parser is YAML 1.1's. The pure one is 36 times slower, so a long text gets it only for
+# what the C parser is known to refuse wrongly.
+_ALWAYS_RETRY_UP_TO = 64 * 1024
+_WRONG_REFUSALS = ("unexpected ':'", "incompatible YAML document", "invalid Unicode character")
+
+_ADVICE = (
+    ("mapping values are not allowed", "check the indentation, and quote text that holds `: `"),
+    ("while scanning a simple key", "write `key: value`, with a space after the colon"),
+    ("while scanning a quoted scalar", "close the quote"),
+    ("unknown escape", "put text with backslashes in single quotes"),
+    ("flow sequence", "close the list with `]`, and put commas between its items"),
+    ("flow mapping", "close the mapping with `}`, and put commas between its members"),
+    ("cannot start any token", "put text that starts with this character in quotes"),
+    ("block", "check the indentation and the quotes here"),
+)
+
+
+def position_at(text: str, offset: int) -> Position:
+    """Return the line and column of an offset."""
+    lines = _LINE_END.split(text[:offset])
+    return Position(len(lines) - 1, len(lines[-1]))
+
+
+def line_starts(text: str) -> list[int]:
+    """Return the offset of each line."""
+    return [0, *(end.end() for end in _LINE_END.finditer(text))]
+
+
+def parse_with(text: str, build: Callable[[NextEvent, dict[int, int]], T]) -> T:
+    """Call `build` with a source of events, and the table that restores their characters."""
+    if control := _CONTROL.search(text):
+        what = f"the control character U+{ord(control[0]):04X} is not allowed"
+        raise FatalFaultError("syntax-error", what, "remove it", position_at(text, control.start()))
+    restore: dict[int, int] = {}
+    if misread := sorted(set(_MISREAD.findall(text))):
+        unused = (point for point in _STAND_INS if chr(point) not in text)
+        restore = dict(zip(unused, map(ord, misread), strict=False))
+        text = text.translate({real: stand_in for stand_in, real in restore.items()})
+    try:
+        return build(CParser(text).get_event, restore)
+    except YAMLError as error:
+        refusal = error
+    if len(text) <= _ALWAYS_RETRY_UP_TO or any(part in str(refusal) for part in _WRONG_REFUSALS):
+        try:
+            return build(YAML(typ="safe", pure=True).parse(text).__next__, restore)
+        except YAMLError as error:
+            refusal = max(refusal, error, key=_position_of)
+        except (AssertionError, ValueError, OverflowError, IndexError):
+            pass  # The pure parser's own failures, on odd directives and escapes.
+    raise _explain(refusal, text)
+
+
+def _position_of(error: YAMLError, which: str = "problem_mark") -> Position:
+    mark = getattr(error, which, None)
+    return Position(mark.line, mark.column) if mark else Position(0, 0)
+
+
+def _explain(error: YAMLError, text: str) -> FatalFaultError:
+    if conflict := _CONFLICT.search(text):
+        at = position_at(text, conflict.start())
+        return FatalFaultError("syntax-error", "a merge conflict starts here", "resolve it", at)
+    context = getattr(error, "context", None) or ""
+    problem = getattr(error, "problem", None) or "unreadable text"
+    # These are noticed far from where they start.
+    is_unclosed = any(part in context for part in ("quoted scalar", "simple key"))
+    at = _position_of(error, "context_mark" if is_unclosed else "problem_mark")
+    lines = _LINE_END.split(text)
+    if at.line < len(lines) and re.match(r" *\t", lines[at.line]):
+        return FatalFaultError("syntax-error", "this line is indented with a tab", "use spaces", at)
+    if "flow" in context and (opened := _position_of(error, "context_mark")).line != at.line:
+        problem += f", in the bracket that opens on line {opened.line + 1}"
+    said = f"{context} {problem}"
+    advice = next((advice for clue, advice in _ADVICE if clue in said), "check this line")
+    return FatalFaultError("syntax-error", f"not valid YAML or JSON ({problem})", advice, at)

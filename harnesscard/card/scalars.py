@@ -1,0 +1,43 @@
+"""What an unquoted YAML scalar means."""
+
+import re
+from typing import Any
+
+_CORE_WORDS: dict[str, Any] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_OLD_BOOLEANS = {
+    **dict.fromkeys(("yes", "Yes", "YES", "on", "On", "ON"), True),
+    **dict.fromkeys(("no", "No", "NO", "off", "Off", "OFF"), False),
+}
+_NUMBER = re.compile(
+    r"(?P<decimal>[-+]?[0-9]+)|(?P<prefixed>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+)
+_GROUPED_DIGITS = re.compile(r"[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?")
+# Past this, Python refuses to convert, and the value is out of JSON's range anyway.
+_MOST_DIGITS = 400
+
+
+def core_value(text: str) -> Any:
+    """Read a plain scalar by YAML 1.2's core schema. Dates stay text."""
+    if text in _CORE_WORDS:
+        return _CORE_WORDS[text]
+    match = _NUMBER.fullmatch(text) if text[0] in "0123456789+-." else None
+    if match is None:
+        return text
+    if match.lastgroup == "prefixed":
+        return int(text, 0)
+    if match.lastgroup == "decimal" and len(text) <= _MOST_DIGITS:
+        return int(text)
+    return float(text.replace(".", "") if match.lastgroup == "special" else text)
+
+
+def config_value(text: str) -> Any:
+    """Read a plain scalar as the tools that use YAML 1.1 do: also `yes`, `off` and `100_000`."""
+    if text in _OLD_BOOLEANS:
+        return _OLD_BOOLEANS[text]
+    return core_value(text.replace("_", "") if _GROUPED_DIGITS.fullmatch(text) else text)

@@ -1,0 +1,150 @@
+"""Turn jsonschema's errors into one fault for each mistake."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from referencing import Registry
+
+from harnesscard import pointers
+from harnesscard.card.document import Document
+from harnesscard.card.fields import ANY_NAME, describe_accepted, fields
+from harnesscard.card.problems import Fault, Fix, Problem, quoted
+from harnesscard.card.schemas import shared_schema
+from harnesscard.card.shapes import Shape
+from harnesscard.card.suggestions import spelling, suggest
+from harnesscard.card.words import PER_MODEL, PER_TASK
+from harnesscard.card.writing import inline
+from harnesscard.text import closest, series
+
+MOST_FAULTS = 200
+
+_RESULT_KEYS = {"model", "model_name", "benchmark", "dataset", "score", "concurrency"}
+
+
+def explain_errors(document: Document, schema_name: str, noun: str) -> list[Fault]:
+    """Explain why a document fails a schema. `noun` names such a document, as in "a card"."""
+    root = shared_schema(schema_name)
+    # The empty registry keeps jsonschema from fetching a reference.
+    errors = Draft202012Validator(root, registry=Registry()).iter_errors(document.data)
+    explainer = _Explainer(document, Shape(root, root), noun, is_card=schema_name == "card")
+    explained = (fault for error in errors for fault in explainer.explain(error))
+    faults: dict[str | None, Fault] = {}
+    for fault in islice(explained, MOST_FAULTS):
+        # A value can break several keywords at once.
+        faults.setdefault(fault.problem.pointer, fault)
+    if next(explained, None):
+        problem = Problem(None, f"only the first {MOST_FAULTS} mistakes are shown", "mend those")
+        faults[None] = Fault("limit-exceeded", problem)
+    return list(faults.values())
+
+
+class _Explainer:
+    def __init__(self, document: Document, root: Shape, noun: str, is_card: bool) -> None:
+        self.document, self.root, self.noun, self.is_card = document, root, noun, is_card
+
+    def name(self, pointer: str) -> str:
+        keys = pointers.split(pointer)
+        if not keys:
+            return self.noun
+        if isinstance(pointers.resolve(self.document.data, pointers.parent(pointer)), list):
+            return f"an item of {self.name(pointers.parent(pointer))}"
+        return quoted(keys[-1])
+
+    def explain(self, error: Any) -> Iterator[Fault]:
+        pointer = pointers.join("", *error.absolute_path)
+        shape = self.root.at(pointer) or Shape(error.schema, self.root.root)
+        if not pointer and self.is_something_else(error.instance):
+            what = f"this is not {self.noun}"
+            advice = f"one starts with `spec: {shape.members['spec'].words[0]}`"
+            yield Fault("missing-field", Problem("", what, advice))
+        elif error.validator == "additionalProperties":
+            unknown = (key for key in error.instance if key not in shape.members)
+            yield from (self.unknown_field(pointer, key, shape) for key in unknown)
+        elif error.validator == "required":
+            yield from self.missing_fields(pointer, error, shape)
+        elif "propertyNames" in error.absolute_schema_path:
+            yield self.bad_key(pointer, error)
+        else:
+            yield Fault("invalid-value", self.bad_value(pointer, error, shape))
+
+    def is_something_else(self, data: Any) -> bool:
+        if not isinstance(data, dict):
+            return True
+        foreign = [key for key in data if key not in self.root.members]
+        return "spec" not in data and "harness" not in data and 2 * len(foreign) >= len(data)
+
+    def meant_key(self, key: str, shape: Shape) -> str | None:
+        longer = [name for name in shape.members if name.startswith(spelling(key) + "_")]
+        return longer[0] if len(longer) == 1 else closest(key, shape.members, cutoff=0.75)
+
+    def unknown_field(self, holder: str, key: str, shape: Shape) -> Fault:
+        pointer, siblings = pointers.join(holder, key), pointers.resolve(self.document.data, holder)
+        what = f"{quoted(key)} is not a field of {self.name(holder)}"
+        same = spelling(key)
+        homes = self.homes_of(key, holder)
+        fix = None
+        if same in shape.members and sum(spelling(other) == same for other in siblings) == 1:
+            advice, fix = f"write `{same}`", Fix(same)
+        elif self.is_card and key in _RESULT_KEYS and holder in ("", "/harness", "/execution"):
+            advice = "it belongs in the result, so that many runs can share one card"
+        elif 0 < len(homes) <= 2:
+            advice = f"it belongs under {series((f'`{home}`' for home in homes), 'or')}"
+        elif meant := self.meant_key(key, shape):
+            advice = f"did you mean `{meant}`?"
+        elif self.is_card and len(shape.members) > 8:
+            advice = f"see `harnesscard explain {holder or '/'}`, or move it under `extensions`"
+        else:
+            advice = f"the fields are {series(f'`{name}`' for name in shape.members)}"
+        return Fault("unknown-field", Problem(pointer, what, advice, on_key=True, fix=fix))
+
+    def homes_of(self, key: str, holder: str) -> list[str]:
+        """Return where else the card has a field of this name, as after a slip in indentation."""
+        if not self.is_card:
+            return []
+        homes = [pointers.parent(field.pointer) for field in fields().values() if field.key == key]
+        named = [home.replace(ANY_NAME, "NAME") or "/" for home in homes]
+        return [home for home in named if home != holder]
+
+    def missing_fields(self, holder: str, error: Any, shape: Shape) -> Iterator[Fault]:
+        # A misspelt key is one mistake, and is reported as unknown.
+        unknown = (key for key in error.instance if key not in shape.members)
+        meant = {self.meant_key(key, shape) for key in unknown}
+        for key in error.validator_value:
+            if key not in error.instance and key not in meant:
+                examples = shape.members[key].keyword("examples") if key in shape.members else None
+                advice = f"add it, as in `{key}: {inline(examples[0])}`" if examples else "add it"
+                what = f"{self.name(holder)} needs `{key}`"
+                yield Fault("missing-field", Problem(pointers.join(holder, key), what, advice))
+
+    def bad_key(self, holder: str, error: Any) -> Fault:
+        key, node = error.instance, error.schema
+        what = f"a key of {self.name(holder)} must be {node.get('$comment', 'a name')}"
+        meant = "/" + key.replace(".", "/")
+        advice = f"did you mean {quoted(meant)}?" if self.root.at(meant.replace("~", "")) else ""
+        problem = Problem(pointers.join(holder, key), f"{what}, not {quoted(key)}", advice, True)
+        return Fault("invalid-value", problem)
+
+    def bad_value(self, pointer: str, error: Any, shape: Shape) -> Problem:
+        name, value, node = self.name(pointer), error.instance, error.schema
+        if error.validator == "not" and isinstance(node, dict) and "$comment" in node:
+            return Problem(pointer, f"{name} must be {node['$comment']}")
+        if error.validator == "uniqueItems":
+            index = next((i for i, item in enumerate(value) if item in value[:i]), 0)
+            item = pointers.join(pointer, index)
+            what = f"{name} lists {quoted(self.document.typed(item))} twice"
+            return Problem(item, what, "remove one")
+        typed = self.document.typed(pointer)
+        if value is None or value in ([], {}, ""):
+            what = f"{name} is empty"
+        elif isinstance(value, dict | list):
+            what = f"{name} cannot be this {'list' if isinstance(value, list) else 'mapping'}"
+        else:
+            what = f"{name} cannot be {quoted(typed)}"
+        key = pointers.split(pointer)[-1] if pointer else ""
+        if suggestion := suggest(value, typed, key, shape):
+            return Problem(pointer, what, suggestion.advice, fix=suggestion.fix)
+        accepted = describe_accepted(shape, skip=(PER_TASK, PER_MODEL))
+        custom = ", or a custom value spelt `x-some-name`" if shape.takes_custom else ""
+        return Problem(pointer, what, f"write {accepted}{custom}" if accepted else "")
