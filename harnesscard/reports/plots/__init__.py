@@ -1,0 +1,1 @@
+"""Plots. Importing a module of this package imports matplotlib."""
