@@ -10,15 +10,16 @@ _MARKDOWN_SPECIAL = re.compile(
     r"""
       [\\`*\[\]{}|<>~$]
     | (?<![^\W_])_ | _(?![^\W_])                  # inside a word it is plain
-    | &(?=\#?\w{1,32};)
+    | &(?=[\w\#])
     | :(?=//[^\s:]{0,2000}[\\`*\[\]{}|<>~$])      # GitHub would link the address, escapes and all
-    | ^[#=] | ^[-+](?![0-9]) | (?<=\s)\#(?=\#*$)
+    | (?<!http)(?<!https):(?=//)                  # and it would link ftp
+    | ^[#=] | ^[-+](?![0-9]) | \#$
     """,
     re.VERBOSE,
 )
 # Python-Markdown, which builds most documentation sites, takes no backslash before these.
 _MARKDOWN_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"} | {
-    mark: f"&#{ord(mark)};" for mark in "~$:="
+    mark: f"&#{ord(mark)};" for mark in "~$:=#"
 }
 _LIST_NUMBER = re.compile(r"^([0-9]+)([.)])(?= |$)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\][^\s\\]*", re.IGNORECASE)
@@ -68,7 +69,7 @@ _MATH = {
     **{"−": "-", "×": r"\times", "÷": r"\div", "±": r"\pm", "·": r"\cdot", "•": r"\bullet"},
     **{"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "∞": r"\infty"},
     **{"→": r"\rightarrow", "←": r"\leftarrow", "↔": r"\leftrightarrow", "°": r"^\circ"},
-    **{"¹": "^1", "²": "^2", "³": "^3", "†": r"\dagger", "‡": r"\ddagger"},
+    **{"¹": "^1", "²": "^2", "³": "^3", "†": r"\dagger", "‡": r"\ddagger", "›": ">"},
 }
 # Each of these is in LaTeX's kernel, and works in both the OT1 and T1 font encodings.
 _COMMANDS = {

@@ -38,7 +38,8 @@ _HTML = {
     "break": "<br>",
 }
 _LATEX = {"code": "texttt", "link": "texttt", "strong": "textbf", "gap": "textit"}
-_LONG_WORD = re.compile(r"(\S{19,})")
+_PIECE = re.compile(r"(?:[^\W\d_]{1,16}(?![^\W_])|[^\W_]{1,6})[\W_]{0,3}|[\W_]{1,4}")
+_LONG_WORD = re.compile(r"(\S{14,})")
 
 
 def flatten(inline: Inline) -> list[Span]:
@@ -80,12 +81,18 @@ def _markdown(span: Span) -> str:
         return "<br>"
     if span.style == "code":
         return escaping.markdown_code(span.text)
-    text = escaping.markdown(span.text)
     if span.style == "link" and (address := escaping.web_address(span.text)):
-        return f"[{text}]({address})"
+        return f"[{escaping.markdown(_link_text(span.text))}]({address})"
+    text = escaping.markdown(span.text)
     if span.style in _MARKDOWN and text.strip():
         return _MARKDOWN[span.style].format(text.strip())
     return text
+
+
+def _link_text(address: str) -> str:
+    """Shorten a long address to its host and its last part, which leaves a table room."""
+    _, _, host, *path = address.rstrip("/").split("/")
+    return f"{host}/…/{path[-1]}" if len(address) > 60 and len(path) > 1 else address
 
 
 def to_html(inline: Inline) -> Markup:
@@ -96,7 +103,7 @@ def to_html(inline: Inline) -> Markup:
 def _html(span: Span) -> Markup:
     text = escape(printable(span.text, keep="" if span.style == "code" else "\n\t"))
     if span.style == "link" and (address := escaping.web_address(span.text)):
-        return Markup('<a href="{}" rel="noreferrer">{}</a>').format(address, text)
+        return Markup('<a href="{}" rel="noreferrer">{}</a>').format(address, _link_text(span.text))
     return Markup(_HTML.get(span.style, "{}")).format(text)
 
 
@@ -117,5 +124,5 @@ def _latex(span: Span) -> str:
 
 def _breakable(word: str) -> str:
     # TeX breaks no digest or address by itself, and would let it run off the page.
-    pieces = re.findall(r"[^\W_]{1,8}[\W_]{0,3}|[\W_]{1,4}", word)
+    pieces = _PIECE.findall(word)
     return r"\allowbreak{}".join(map(escaping.latex, pieces))

@@ -2,8 +2,9 @@
 
 import io
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from markupsafe import Markup
 
@@ -11,6 +12,7 @@ from harnesscard.reports import spans
 from harnesscard.reports.spans import Inline, Span
 
 _UNWRAPPED = 10_000_000
+_LINES_IN_A_LATEX_ROW = 6
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class Table:
                 r"\endhead",
                 r"\bottomrule",
                 r"\endfoot",
-                *map(self._latex_row, self.rows),
+                *(self._latex_row(part) for row in self.rows for part in _page_sized(row)),
                 r"\end{longtable}",
             ]
         )
@@ -148,3 +150,22 @@ class Table:
         cells = " & ".join(map(spans.to_latex, row))
         # booktabs' rules look ahead for a parenthesis.
         return ("{}" if cells.startswith("(") else "") + cells + r" \\"
+
+
+def _page_sized(row: Sequence[Inline] | Group) -> Iterable[Sequence[Inline] | Group]:
+    # longtable breaks pages only between rows, and the foot of a taller one would be lost.
+    if isinstance(row, Group):
+        return [row]
+    return zip_longest(*map(_stretches, row), fillvalue="")
+
+
+def _stretches(cell: Inline) -> list[Inline]:
+    stretches: list[list[Span]] = [[]]
+    breaks = 0
+    for span in spans.flatten(cell):
+        breaks += span == spans.LINE_BREAK
+        if span == spans.LINE_BREAK and breaks % _LINES_IN_A_LATEX_ROW == 0:
+            stretches.append([])
+        else:
+            stretches[-1].append(span)
+    return [*stretches]

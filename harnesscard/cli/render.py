@@ -1,0 +1,84 @@
+"""`harnesscard render`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from harnesscard.card.revisions import load_file_or_revision
+from harnesscard.cli.output import emit, format_option, output_option
+from harnesscard.cli.overwriting import spare_cards
+from harnesscard.files import (
+    MIB,
+    FileError,
+    decode,
+    detect_encoding,
+    read_bytes,
+    read_text,
+    write_whole,
+)
+from harnesscard.reports.cards import FORMATS, block, render
+from harnesscard.text import printable
+
+_LARGEST_PAGE = 64 * MIB
+
+
+@click.command("render")
+@click.argument("cards", nargs=-1, required=True, type=click.Path(readable=False))
+@format_option(*FORMATS)
+@output_option
+@click.option(
+    "--update",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help=f"Refresh what stands between `{block.START}` and `{block.END}` in this Markdown file.",
+)
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing, and exit 1 if the file of --update or --output is stale.",
+)
+def command(
+    cards: tuple[str, ...], format_name: str, output: Path | None, update: Path | None, check: bool
+) -> None:
+    """Render a card as Markdown, one HTML page, a LaTeX table or an SVG disclosure badge.
+
+    Several CARDS give a comparison, with the fields that differ first. Each is a file, or a file
+    at a git revision such as `v1.0:card.yaml`.
+    """
+    if update and (output or format_name != "markdown"):
+        raise click.UsageError("--update writes Markdown in place; drop --output and --format.")
+    target = update or output
+    if check and target is None:
+        raise click.UsageError("--check needs the file to check: add --update or --output.")
+    rendered = render([load_file_or_revision(card) for card in cards], format_name)
+    spare_cards(target)
+    if update:
+        fresh = _refresh_block(update, rendered, write=not check)
+    else:
+        present = _text_in(output)
+        if output and block.has_block(present):
+            raise FileError(output, "this file has a marked block; use --update, not --output")
+        fresh = present.splitlines() == rendered.splitlines()
+        if not check:
+            emit(rendered, output)
+    if check and not fresh:
+        click.echo(printable(f"{target} is stale; run this again without --check"), err=True)
+        sys.exit(1)
+
+
+def _refresh_block(path: Path, rendered: str, write: bool) -> bool:
+    """Tell whether the block was fresh. The file keeps its encoding and its line ends."""
+    raw = read_bytes(path, _LARGEST_PAGE)
+    text = decode(raw, path)
+    refreshed = block.refresh(text, rendered, path)
+    fresh = refreshed.splitlines() == text.splitlines()
+    if write and not fresh:
+        write_whole(path, detect_encoding(raw).encode(refreshed))
+    return fresh
+
+
+def _text_in(path: Path | None) -> str:
+    try:
+        return read_text(path, _LARGEST_PAGE) if path and path.is_file() else ""
+    except FileError:
+        return ""
