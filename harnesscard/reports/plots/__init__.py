@@ -1,1 +1,1 @@
-"""Plots. Importing a module of this package imports matplotlib."""
+"""Plots. matplotlib is imported only when one is drawn."""

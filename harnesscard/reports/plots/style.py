@@ -1,23 +1,26 @@
 """The look that every plot shares, and the frame in which one is drawn."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from matplotlib import style
-from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
+from typing import TYPE_CHECKING
 
 from harnesscard.reports.escaping import one_line
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.figure import Figure
 
 # The first value of each variable in the pages' style sheet is the light theme's.
 _STYLE_SHEET = (Path(__file__).parents[1] / "templates" / "base.css").read_text(encoding="utf-8")
 COLOURS = {
-    name: to_hex(value)
-    for name, value in reversed(re.findall(r"--([\w-]+): (#[0-9a-f]+);", _STYLE_SHEET))
+    name: "#" + (digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
+    for name, digits in reversed(re.findall(r"--([\w-]+): #([0-9a-f]+);", _STYLE_SHEET))
 }
 INK, MUTED, LINE, PAPER = (COLOURS[name] for name in ("ink", "muted", "line", "paper"))
 SERIES = [COLOURS[name] for name in sorted(COLOURS) if name.startswith("series-")]
@@ -27,13 +30,15 @@ MARKERS = ["o", "s", "^", "D", "v", "P"]
 # Inches: a paper's text block, and a phone's screen.
 WIDE, NARROW = 7.0, 3.7
 FONT_SIZE = 9
+# The width of an average character, in inches.
+CHARACTER = 0.072
 
 _SETTINGS = {
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
     "axes.labelcolor": MUTED,
     "axes.linewidth": 0.6,
-    "axes.prop_cycle": cycler(color=SERIES),
+    "axes.prop_cycle": f"cycler(color={SERIES})",
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -79,6 +84,9 @@ class Plot:
 @contextmanager
 def drawn(plot: Plot, width: float = WIDE) -> Iterator[Figure]:
     """Draw a plot in our style, whatever the user's matplotlibrc says."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
     with style.context(["default", _SETTINGS]):
         figure = Figure(figsize=(width, 3), layout="constrained")
         plot.draw(figure)
@@ -97,3 +105,23 @@ def label(name: str, width: int = 40) -> str:
         return text
     head = (width - 1) // 2
     return f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def labels(names: Iterable[str], width: int) -> dict[str, str]:
+    """Return the label of each name. Those that would read the same are numbered, by name."""
+    short = {name: label(name, width) for name in sorted(set(names))}
+    uses, seen = Counter(short.values()), Counter[str]()
+    for name, text in short.items():
+        if uses[text] > 1:
+            seen[text] += 1
+            short[name] = f"{text} ({seen[text]})"
+    return short
+
+
+def legend_below(figure: Figure, entries: list[tuple[Artist, str]]) -> float:
+    """Put a legend under a figure, in as many columns as fit, and return its height in inches."""
+    handles, texts = zip(*entries, strict=True)
+    widest = max(map(len, texts)) * CHARACTER + 0.6
+    columns = max(1, min(len(texts), int(figure.get_figwidth() / widest)))
+    figure.legend(handles, texts, loc="outside lower left", ncols=columns, columnspacing=1.2)
+    return -(-len(texts) // columns) * 0.2 + 0.15

@@ -1,0 +1,134 @@
+"""The parts of a report. They hold raw text, which each format escapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from harnesscard.findings import Finding, Severity
+from harnesscard.reports.plots.style import Plot
+from harnesscard.reports.spans import Inline, Span, ticked
+from harnesscard.reports.tables import Group, Table
+from harnesscard.text import count
+
+# Past this, a table is for programs to read.
+MOST_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Running text. A `note` says how to read what is above it; a `caution` stands out."""
+
+    text: Inline
+    kind: Literal["plain", "note", "caution"] = "plain"
+
+
+class Headline(NamedTuple):
+    """One of the few figures that a reader takes away."""
+
+    name: str
+    value: Inline
+    detail: Inline = ""
+
+
+@dataclass(frozen=True)
+class Headlines:
+    """Headline figures, side by side."""
+
+    items: Sequence[Headline]
+
+    def lines(self) -> list[Inline]:
+        """Return each figure as an item of a list."""
+        return [
+            [Span(f"{name}:", "strong"), " ", value, [" (", detail, ")"] if detail else ""]
+            for name, value, detail in self.items
+        ]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A captioned table, of which a terminal shows the first `brief` rows."""
+
+    caption: str
+    table: Table
+    brief: int = 30
+
+    @property
+    def length(self) -> int:
+        """The number of rows, without the headings among them."""
+        return sum(not isinstance(row, Group) for row in self.table.rows)
+
+    def first(self, most: int = MOST_ROWS) -> tuple[Table, str]:
+        """Return the first rows, and a sentence on those left out, if any are."""
+        if self.length <= most:
+            return self.table, ""
+        places = [at for at, row in enumerate(self.table.rows) if not isinstance(row, Group)]
+        table = replace(self.table, rows=self.table.rows[: places[most - 1] + 1])
+        whole = "JSON" if self.length > MOST_ROWS else "Every other format"
+        return table, f"Left out: {self.length - most:,} of {self.length:,} rows. {whole} has all."
+
+
+@dataclass(frozen=True)
+class Cautions:
+    """Findings, errors first."""
+
+    findings: Sequence[Finding]
+
+    def split(self, most: int = 3) -> tuple[list[Finding], list[Finding]]:
+        """Return every error and the first warnings of each rule, and then the other warnings."""
+        by_rule: dict[str, list[Finding]] = {}
+        first, rest = [], []
+        for finding in self.findings:
+            if finding.severity == Severity.ERROR:
+                first.append(finding)
+            else:
+                by_rule.setdefault(finding.rule, []).append(finding)
+        for alike in by_rule.values():
+            first += alike[:most]
+            rest += alike[most:]
+        return first, rest
+
+    def lines(self) -> list[Inline]:
+        """Return each finding as an item of a list."""
+        return [ticked(str(finding)) for finding in self.split(len(self.findings))[0]]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Blocks under a heading. A `minor` one is folded on a page, and left out of a terminal."""
+
+    title: str
+    blocks: Sequence[Block]
+    minor: bool = False
+
+
+Block = Paragraph | Headlines | Listing | Cautions | Plot | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    """A report. `answer` comes first in every format; a page has `kicker` and `title` above it."""
+
+    kicker: str
+    title: str
+    answer: Inline
+    blocks: Sequence[Block]
+
+    def plots(self) -> list[Plot]:
+        """Return the report's plots, in order."""
+        return [block for block in _walk(self.blocks) if isinstance(block, Plot)]
+
+    def without_plots(self) -> list[Block]:
+        """Return the blocks for a format that shows no plots, ending in a note that says so."""
+        if not (plots := self.plots()):
+            return list(self.blocks)
+        left_out = f"Left out: {count(len(plots), 'plot')}. See the HTML page, or use --plots."
+        return [*self.blocks, Paragraph(left_out, "note")]
+
+
+def _walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from _walk(block.blocks)

@@ -1,0 +1,15 @@
+"""A report as one page that loads nothing."""
+
+from harnesscard.reports.document.blocks import Document
+from harnesscard.reports.pages import render_page
+from harnesscard.reports.plots.output import figure_html
+
+
+def to_html(document: Document) -> str:
+    """Return the report as a page, with its plots in it."""
+    return render_page(
+        "document.html",
+        document=document,
+        kind_of=lambda block: type(block).__name__,
+        figure_html=figure_html,
+    )
