@@ -1,0 +1,180 @@
+"""Collect a card's values, each with its basis, and never one that is not known."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting.config import Config, Layer, Reading, merge
+from harnesscard.adapters.drafting.names import (
+    WITHHELD,
+    safe_name,
+    secrets_in,
+    settings_digest,
+)
+from harnesscard.adapters.drafting.record import Draft, Unread, Value
+from harnesscard.adapters.drafting.versions import Version
+from harnesscard.card.fingerprint import text_digest
+from harnesscard.card.words import NONE, UNLIMITED, is_number
+
+# What every checked harness has in common: one model that acts, sees the result, and acts again.
+PLAIN_LOOP = {
+    "/tool/schema_style": "verbose",
+    "/tool/selection": "all",
+    "/tool/retryable_errors": NONE,
+    "/context/ordering": "chronological",
+    "/context/retrieval": NONE,
+    "/scheduling/loop": "react",
+    "/scheduling/retry": NONE,
+    "/scheduling/escalation": ["return_error"],
+    "/scheduling/rollback": NONE,
+    "/verification/drift_check": NONE,
+}
+_LIMITS = {
+    "/execution/max_steps": "step_limit",
+    "/execution/task_timeout_seconds": "time_limit",
+    "/execution/total_tool_seconds": "time_limit",
+    "/execution/max_cost_usd": "cost_limit",
+    "/execution/max_total_tokens": "token_limit",
+    "/execution/max_messages": "message_limit",
+    "/scheduling/max_format_errors": "repeated_errors",
+}
+
+
+def limit(number: float | None) -> float | str:
+    """Spell a limit, for a tool to which null, 0 and anything below it mean none."""
+    return number if number is not None and 0 < number < math.inf else UNLIMITED
+
+
+class Builder:
+    """One draft in the making."""
+
+    def __init__(self, origin: Path, version: Version) -> None:
+        self.origin, self.version = origin, version
+        self.values: dict[str, Value] = {}
+        self.model: str | None = None
+        self.model_settings: dict[str, str | int | float | bool] = {}
+        self.remarks = [remark] if (remark := version.remark()) else []
+        self._configs: list[Config] = []
+
+    def config(self, layers: Sequence[Layer], merger: Callable[[Any, Any], Any] = merge) -> Config:
+        """Open settings whose unread keys the draft reports."""
+        self._configs.append(Config(layers, self.version.checked, merger))
+        self.__dict__.pop("_secrets", None)
+        return self._configs[-1]
+
+    def put(self, pointer: str, value: Value) -> None:
+        """Set a value, in place of whatever was at, under or above its pointer."""
+        self.withdraw(pointer)
+        above = pointer
+        while above := pointers.parent(above):
+            self.values.pop(above, None)
+        self.values[pointer] = value
+
+    def state(self, pointer: str, value: Any, why: Reading, text: str | None = None) -> None:
+        """Set what one setting says. Nothing is set if the setting or the value is not known."""
+        if why.known and value is not None:
+            self.put(pointer, Value(value, "config" if why.stated else "default", why.place, text))
+
+    def fixed(
+        self, values: Mapping[str, Any], why: Reading | None = None, text: str | None = None
+    ) -> None:
+        """Set what the tool's code does, perhaps given a setting, if its version is checked."""
+        if self.version.checked:
+            for pointer, value in values.items():
+                if value is not None:
+                    self.put(pointer, Value(value, "default", why.place if why else None, text))
+
+    def withdraw(self, *ancestors: str) -> None:
+        """Leave everything at or under these pointers undisclosed."""
+        for ancestor in ancestors:
+            under = ancestor + "/"
+            for pointer in [p for p in self.values if p == ancestor or p.startswith(under)]:
+                del self.values[pointer]
+
+    def withdraw_defaults(self, remark: str) -> None:
+        """Keep only stated values, because code that was not checked runs the loop."""
+        self.values = {
+            pointer: value
+            for pointer, value in self.values.items()
+            if value.basis != "default" or pointer.startswith("/harness/")
+        }
+        self.remarks.append(remark)
+
+    def get(self, pointer: str) -> Any:
+        """Return the value that was set at a pointer, or None."""
+        return self.values[pointer].value if pointer in self.values else None
+
+    def identify(self, name: str, holder: str = "/harness") -> None:
+        """Set the tool's name and version, as the harness's or as its runner's."""
+        self.put(f"{holder}/name", Value(name, "config"))
+        if self.version.text:
+            place = self.version.recorded.place if self.version.recorded else None
+            self.put(f"{holder}/version", Value(self.version.text, "config", place))
+
+    def limit(self, pointer: str, why: Reading, text: str | None = None) -> None:
+        """Set a limit from a setting to which null and 0 mean none."""
+        self.state(pointer, limit(why.value), why, text)
+
+    def prompt(self, name: str, why: Reading) -> None:
+        """Set the digest of a prompt, if the source states one."""
+        if why.stated and isinstance(why.value, str) and why.value:
+            self.state(
+                pointers.join("/context/prompts", name, "digest"), text_digest(why.value), why
+            )
+
+    def helper(self, role: str, why: Reading) -> None:
+        """Name the model of a helper role, as `primary` where it is the evaluated one."""
+        model = str(why.value or self.model)
+        shown = "primary" if model == str(self.model) else self.name(model)
+        self.state(pointers.join("/models", role, "id"), shown, why)
+
+    def extension(self, name: str, why: Reading, usual: Any = None) -> None:
+        """Put a setting that has no field into the fingerprint, unless it has its usual value."""
+        value = why.value
+        if why.stated and value not in (usual, None, "", [], {}):
+            is_plain = isinstance(value, bool) or (is_number(value) and abs(value) < 2**53)
+            namespace = self.version.releases.tool.lower().replace(" ", "-")
+            shown = value if is_plain else settings_digest(value)
+            self.state(f"/extensions/{namespace}/{name}", shown, why)
+
+    def extensions(self, config: Config, usual: Mapping[str, Any]) -> None:
+        """Do as `extension` does for several keys, each with its usual value."""
+        for key, value in usual.items():
+            self.extension(key.replace("/", "_"), config.read(key), value)
+
+    def stopping(self, *own: str) -> None:
+        """Set the stopping conditions: the tool's own, and one for each limit that was set."""
+        limits = (word for at, word in _LIMITS.items() if self.get(at) not in (None, UNLIMITED))
+        self.fixed({"/scheduling/stopping": sorted({*own, *limits})})
+
+    def name(self, text: str) -> str:
+        """Return a name from the source, or a stand-in where it could be a secret."""
+        return safe_name(text, self._secrets)
+
+    def names(self, texts: Iterable[str]) -> list[str] | str:
+        """Return a set of names, or `none`."""
+        return sorted(set(map(self.name, texts))) or NONE
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        return secrets_in([layer.data for config in self._configs for layer in config.layers])
+
+    def build(self) -> Draft:
+        """Return the draft."""
+        unread = []
+        for config in self._configs:
+            for place in config.unread():
+                key = pointers.join("", *map(self.name, pointers.split(place.key or "")))
+                unread.append(Unread(place.file, key, settings_digest(place.found)))
+        if any(WITHHELD in f"{at}{value.value}" for at, value in self.values.items()):
+            self.remarks.append(
+                f"A name that could hold a secret is written as `{WITHHELD}` and a digest. "
+                "Put the name in its place if it is safe to publish."
+            )
+        model = self.model if isinstance(self.model, str) else None
+        remarks = list(dict.fromkeys(self.remarks))
+        checked = self.version.checked
+        return Draft(self.origin, self.values, checked, model, self.model_settings, unread, remarks)

@@ -1,0 +1,116 @@
+"""A drafted card, with where each of its values came from."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from harnesscard import pointers
+from harnesscard.card.loading import load
+from harnesscard.card.model import Card
+from harnesscard.card.words import SPEC
+from harnesscard.errors import CardError
+from harnesscard.files import FileError
+
+Basis = Literal["config", "default", "observed"]
+
+
+class IncompleteError(FileError):
+    """A tool's file that does not hold a harness's settings. The cause says what does."""
+
+
+class Place(NamedTuple):
+    """A key in a file, or with no key the whole text. `found` is never fit to print."""
+
+    file: Path
+    key: str | None
+    found: Any
+    # Lint can read it again, and it is not the record of one run, which nobody edits or keeps.
+    bindable: bool
+
+
+class Value(NamedTuple):
+    """One value of a card. With the basis `default`, `place` is the key that would change it."""
+
+    value: Any
+    basis: Basis
+    place: Place | None = None
+    text: str | None = None
+
+
+class Unread(NamedTuple):
+    """A setting that was not understood. `digest` tells two values apart, and is never shown."""
+
+    file: Path
+    key: str
+    digest: str
+
+
+def nest(members: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Build a document from pointers and their values."""
+    data: dict[str, Any] = {}
+    for pointer, value in members:
+        *above, key = pointers.split(pointer)
+        holder = data
+        for name in above:
+            holder = holder.setdefault(name, {})
+        holder[key] = deepcopy(value)
+    return data
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a config or a run's record tells of one harness.
+
+    Attributes:
+        origin: The file or folder that was read first.
+        values: The card's values, by pointer. No pointer lies under another.
+        checked: Whether the tool's version is one whose defaults are known.
+        model: The evaluated model, which is never in the card.
+        model_settings: What the source sets for that model, where the card says `per_model`.
+        unread: The settings that were not understood, and so are not in the fingerprint.
+        remarks: What the card's author should know, as sentences.
+    """
+
+    origin: Path
+    values: dict[str, Value]
+    checked: bool
+    model: str | None
+    model_settings: dict[str, str | int | float | bool]
+    unread: list[Unread]
+    remarks: list[str]
+
+    def value_at(self, pointer: str) -> Value | None:
+        """Return the value at a pointer, or the one that holds it."""
+        while pointer and pointer not in self.values:
+            pointer = pointers.parent(pointer)
+        return self.values.get(pointer)
+
+    @cached_property
+    def card(self) -> Card:
+        """The card, with each value's basis. It names no file."""
+        claims = nest((pointer, value.value) for pointer, value in self.values.items())
+        notes = {
+            pointer: {"basis": value.basis} | ({"text": value.text} if value.text else {})
+            for pointer, value in self.values.items()
+        }
+        try:
+            return load({"spec": SPEC, **claims, "notes": notes})
+        except CardError as error:
+            pointer = error.findings[0].pointer or ""
+            value = self.value_at(pointer)
+            place = value.place if value else None
+            what = f"`{place.key}`" if place else "a setting"
+            cause = f"{what} has a value that a card's `{pointer}` cannot hold"
+            raise FileError(place.file if place else self.origin, cause) from None
+
+
+def distinct(drafts: Iterable[Draft]) -> list[Draft]:
+    """Keep the first draft of each harness. Drafts that differ in unread settings both stay."""
+    first: dict[tuple[str, frozenset[tuple[str, str]]], Draft] = {}
+    for draft in drafts:
+        unread = frozenset((key.rpartition("/")[2], digest) for _, key, digest in draft.unread)
+        first.setdefault((draft.card.fingerprint, unread), draft)
+    return list(first.values())

@@ -1,0 +1,189 @@
+"""Draft a card from the header of an Inspect log."""
+
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting.builder import Builder
+from harnesscard.adapters.drafting.config import Config, Layer
+from harnesscard.adapters.drafting.record import Draft
+from harnesscard.adapters.drafting.sampling import PRIMARY, SAMPLERS, per_model, sampling
+from harnesscard.adapters.drafting.sandboxes import hosted, on_host
+from harnesscard.adapters.drafting.versions import Releases
+from harnesscard.adapters.inspect.draft_plan import describe_plan
+from harnesscard.adapters.inspect.log import is_log, open_log
+from harnesscard.adapters.source import Source
+from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED
+from harnesscard.files import FileError
+
+RELEASES = Releases("Inspect", (("0.3.294", "0.3.298"),))
+
+# These choose the samples, score them, or set the pace and the logging of a run.
+_OUTSIDE_THE_HARNESS = """limit sample_id sample_shuffle epochs epochs_reducer fail_on_error
+    continue_on_fail score_on_error max_samples max_dataset_memory max_tasks max_subprocesses
+    max_sandboxes sandbox_cleanup sandbox_prebuilt log_samples log_realtime log_images log_buffer
+    log_shared log_model_api score_display notification trace approval"""
+_CONNECTION = """max_connections adaptive_connections extra_headers batch logprobs top_logprobs
+    prompt_logprobs reasoning_summary timeout stream_idle_timeout"""
+_SHAPING = ("stop_seqs", "best_of", "num_choices", "internal_tools", "response_schema")
+_LIMITS = {
+    "turn_limit": ("max_steps", int),
+    "time_limit": ("task_timeout_seconds", float),
+    "cost_limit": ("max_cost_usd", float),
+    "token_limit": ("max_total_tokens", int),
+}
+
+
+def detect(source: Source) -> bool:
+    """Recognise a log, or its header alone."""
+    return is_log(source)
+
+
+def read(source: Source, *overlays: Source, version: str | None = None) -> list[Draft]:
+    """Draft the one harness of a log."""
+    if overlays:
+        raise FileError(source.path, "an Inspect log is complete, and takes no further config")
+    with open_log(source) as log:
+        is_header = not source.is_zip and not source.has_keys("samples")
+        return [from_header(log.header, source.path, version, bindable=is_header)]
+
+
+def from_header(
+    header: dict[str, Any], path: Path, version: str | None = None, *, bindable: bool = False
+) -> Draft:
+    """Draft the harness of a log whose header is already read."""
+
+    def layer(pointer: str) -> Layer:
+        data = whole.peek(pointer[1:], dict).value
+        return Layer(path, data or {}, pointer, bindable)
+
+    whole = Config([Layer(path, header, "", bindable)])
+    builder = Builder(path, RELEASES.resolve(version, whole.read("eval/packages/inspect_ai", str)))
+    builder.model = whole.read("eval/model", str).value
+    limits = builder.config([layer("/eval/config")])
+    # The task's and the command's settings override those that the model was made with.
+    generation = builder.config([layer("/eval/model_generate_config"), layer("/plan/config")])
+    _limits(builder, limits)
+    _generation(builder, generation)
+    _logging(builder, limits)
+    describe_plan(builder, builder.config([layer("/plan")]), limits)
+    _sandbox(builder, whole.at("eval"))
+    _roles(builder, whole.at("eval"))
+    if header.get("config_updates"):
+        builder.remarks.append("Settings were changed during the run; the card has the first ones.")
+    return builder.build()
+
+
+def _limits(builder: Builder, limits: Config) -> None:
+    limits.ignore(_OUTSIDE_THE_HARNESS)
+    for key, (field, kind) in _LIMITS.items():
+        builder.limit(f"/execution/{field}", limits.read(key, kind))
+    builder.limit("/execution/max_messages", limits.first(("message_limit", "max_messages"), int))
+    counted = limits.read("token_limit_type", str)
+    if counted.value not in (None, "all"):
+        # The card's limit counts every token.
+        builder.withdraw("/execution/max_total_tokens")
+        builder.extensions(limits, {"token_limit": None, "token_limit_type": None})
+    builder.extensions(limits, {"working_limit": None})
+    restarts = limits.read("retry_on_error", int)
+    builder.state("/scheduling/task_max_attempts", (restarts.value or 0) + 1, restarts)
+    builder.fixed({"/harness/runner": NONE, "/scheduling/on_limit": "submit_partial"})
+
+
+def _generation(builder: Builder, generation: Config) -> None:
+    generation.ignore(_CONNECTION)
+    sampling(builder, "temperature", generation.read("temperature", float))
+    sampling(builder, "top_p", generation.read("top_p", float))
+    cap = generation.read("max_tokens", int)
+    builder.state(f"{PRIMARY}/max_output_tokens", cap.value or PER_MODEL, cap)
+    per_model(
+        builder,
+        reasoning_effort=generation.read("reasoning_effort", str).value,
+        thinking_budget_tokens=generation.read("reasoning_tokens", int).value,
+        **{key: generation.read(key).value for key in ("effort", "verbosity", "reasoning_mode")},
+    )
+    builder.extensions(generation, dict.fromkeys((*SAMPLERS, *_SHAPING, "reasoning_history")))
+    builder.prompt("generation_system", generation.read("system_message", str))
+
+    retries = generation.read("max_retries", int)
+    attempts = UNLIMITED if retries.value is None else retries.value + 1
+    builder.fixed({"/scheduling/provider_max_attempts": attempts}, retries)
+    wait = generation.read("attempt_timeout", float)
+    builder.state("/scheduling/provider_timeout_seconds", wait.value or None, wait)
+    size = generation.read("max_tool_output", int)
+    most = 16384 if size.value is None else size.value
+    cut = {"size": most, "unit": "bytes", "keep": "both_ends"} if most > 0 else UNLIMITED
+    builder.state("/tool/output_limit", cut, size)
+    parallel = generation.read("parallel_tool_calls", bool)
+    builder.state("/tool/parallel_calls", parallel.value is not False, parallel)
+
+    prompt, reply = generation.read("cache_prompt"), generation.read("cache")
+    caches = [word for word, on in (("prompt", prompt.value), ("response", reply.value)) if on]
+    if reply.value or prompt.value in (True, False):
+        builder.state("/context/cache", caches or NONE, reply if reply.value else prompt)
+    else:
+        builder.fixed({"/context/cache": PER_MODEL}, prompt)
+
+
+def _logging(builder: Builder, limits: Config) -> None:
+    builder.fixed(
+        {
+            "/observability/trajectory_format": {"name": "inspect", "version": "2"},
+            "/observability/checkpoints": NONE,
+        }
+    )
+    samples = limits.peek("log_samples", bool, True)
+    if samples.value is False:
+        builder.fixed({"/observability/traces": "summary"}, samples)
+        return
+    raw = limits.peek("log_model_api", bool)
+    builder.fixed({"/observability/traces": "full" if raw.value else "steps"}, raw)
+    builder.fixed(
+        {
+            "/observability/artifacts": [
+                "config",
+                "messages",
+                "timing",
+                "token_usage",
+                "tool_calls",
+            ],
+            "/observability/validation_logs": True,
+            "/observability/failure_audit": "inspectable",
+        }
+    )
+
+
+def _sandbox(builder: Builder, run: Config) -> None:
+    sandbox = run.read("sandbox")
+    # Logs of 2024 hold a pair of the type and its config.
+    key = "sandbox/0" if isinstance(sandbox.value, list) else "sandbox/type"
+    kind = run.read(key, str) if sandbox.value else sandbox
+    if kind.value == "local":
+        on_host(builder, kind)
+    elif kind.value in ("docker", "k8s"):
+        builder.state(
+            "/execution/runtime", "docker" if kind.value == "docker" else "kubernetes", kind
+        )
+        builder.fixed({"/execution/sandbox": "container"}, kind)
+        builder.remarks.append(
+            "A log does not hold the sandbox's own config, so say what the agent can reach."
+        )
+    elif kind.value in ("modal", "daytona"):
+        hosted(builder, kind.value, kind)
+    elif kind.value:
+        builder.state("/execution/provider", builder.name(kind.value), kind)
+    elif builder.get("/tool/tools") == NONE:
+        nothing = ("execution/sandbox", "execution/filesystem", "execution/network")
+        builder.fixed({f"/{field}": NONE for field in (*nothing, "governance/side_effects")})
+    else:
+        builder.remarks.append("The log names no sandbox; each sample may bring its own.")
+
+
+def _roles(builder: Builder, run: Config) -> None:
+    """Name the helper models. The grader is the benchmark's, not the harness's."""
+    roles = run.read("model_roles", dict)
+    helpers = [name for name in roles.value or {} if name != "grader"]
+    for name in helpers:
+        model = pointers.resolve(roles.value, pointers.join("", name, "model"))
+        if isinstance(model, str) and name != "primary":
+            builder.helper(builder.name(name), roles._replace(value=model))

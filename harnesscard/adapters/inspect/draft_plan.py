@@ -1,0 +1,208 @@
+"""The solvers of an Inspect plan: `react` in full, and others as far as their parameters tell."""
+
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder, limit
+from harnesscard.adapters.drafting.config import Config, Reading
+from harnesscard.adapters.drafting.names import without_connection
+from harnesscard.adapters.inspect.draft_tools import describe_tools
+from harnesscard.card.fingerprint import text_digest
+from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED, is_number
+
+_TEMPLATES = {"system_message": "system", "prompt_template": "task", "user_message": "user"}
+_SINGLE_CALLS = ("generate", "multiple_choice")
+_PROMPT_PARTS = ("instructions", "handoff", "system", "submit")
+_STRATEGIES = {"summary": "summarize", "edit": "elide_outputs", "trim": "truncate"}
+_COMPACTION_OPTIONS = {
+    "compaction/keep_thinking_turns": 1,
+    "compaction/keep_tool_uses": 3,
+    "compaction/keep_tool_inputs": True,
+    "compaction/exclude_tools": None,
+    "compaction/preserve": 0.8,
+    "compaction/memory": True,
+}
+
+_ANY_LOOP = {
+    "/context/max_tokens": PER_MODEL,
+    "/context/compaction": NONE,
+    "/context/memory": NONE,
+    "/scheduling/delegation": NONE,
+    "/scheduling/attempts/count": 1,
+    "/verification/self_check": NONE,
+    "/verification/anomaly_detection": NONE,
+    "/verification/final_validation": NONE,
+}
+_TOOL_LOOP = PLAIN_LOOP | {
+    "/tool/error_format": "raw",
+    "/tool/middleware": NONE,
+    "/tool/calling": "native",
+    "/scheduling/max_format_errors": UNLIMITED,
+    "/verification/output_parser": "normalizing",
+    "/verification/schema_validation": "schema",
+}
+
+
+def describe_plan(builder: Builder, plan: Config, limits: Config) -> None:
+    """Read the plan's steps. The last one that is not a prompt names the harness."""
+    plan.ignore("name config")
+    steps: list[tuple[str, Config]] = []
+    for step in plan.items("steps"):
+        step.ignore("params_passed")
+        name = (step.read("solver", str).value or "").removeprefix("inspect_ai/")
+        if name in _TEMPLATES:
+            _template(builder, _TEMPLATES[name], step)
+        else:
+            steps.append((name, step))
+    tools = [step.at("params") for name, step in steps if name == "use_tools"]
+    acting = [(name, step) for name, step in steps if name != "use_tools"]
+    names = [name for name, _ in acting]
+    last = names[-1].rpartition("/")[2] if names else ""
+    builder.identify(f"inspect-{builder.name(last)}" if last.strip(".") else "inspect")
+
+    if names == ["react"]:
+        _react(builder, acting[0][1].at("params"), limits)
+        return
+    for index, (name, step) in enumerate(acting, 1):
+        params = step.read("params", dict)
+        stated = without_connection(params.value or {})
+        if name == "generate" and stated in ({}, {"tool_calls": "loop"}) and len(acting) == 1:
+            continue
+        # Its code is not in the log, so all that can be said is whether it is the same solver.
+        builder.extension(f"solver_{index}", params._replace(value=[name, stated], stated=True))
+    is_known = len(names) == 1 and names[0] in _SINGLE_CALLS
+    if is_known and not tools:
+        shot = {"/scheduling/loop": "single_shot", "/tool/tools": NONE}
+        builder.fixed(_ANY_LOOP | shot | {"/context/ordering": "chronological"})
+        builder.withdraw("/tool/output_limit", "/tool/parallel_calls")
+        return
+    if is_known:
+        builder.fixed(_ANY_LOOP | _TOOL_LOOP)
+        builder.stopping("no_tool_call", "context_overflow")
+        _approval(builder, limits.peek("approval"))
+    else:
+        builder.remarks.append(
+            "Only `react`, `generate` and `multiple_choice` are known in full: "
+            "the rest of this plan is in the card as digests, and its loop is left for you."
+        )
+    for params in tools[-1:]:
+        describe_tools(builder, params, None, is_closed=is_known and len(tools) == 1)
+        builder.extensions(params, {"tool_choice": "auto", "append": False})
+
+
+def _template(builder: Builder, name: str, step: Config) -> None:
+    taken = sum(pointer.startswith(f"/context/prompts/{name}") for pointer in builder.values)
+    name = f"{name}_{taken + 1}" if taken else name
+    builder.prompt(name, step.read("params/template", str))
+    params = step.read("params", dict)
+    rest = {
+        key: value for key, value in (params.value or {}).items() if key != "template" and value
+    }
+    builder.extension(f"{name}_variables", params._replace(value=rest))
+
+
+def _react(builder: Builder, params: Config, limits: Config) -> None:
+    params.ignore("name description")
+    builder.fixed(_ANY_LOOP | _TOOL_LOOP)
+    _react_prompts(builder, params.read("prompt"))
+    submit = params.read("submit")
+    parts = submit.value if isinstance(submit.value, list) else [None]
+    named = parts[0] if parts and isinstance(parts[0], str) else "submit"
+    if parts[1:] and parts[1:] != [None, None, False, "\n\n", False]:
+        builder.extension("submit", submit)
+    describe_tools(builder, params, None if submit.value is False else named, is_closed=True)
+    _attempts(builder, params.read("attempts", default=1))
+    shortens = _compaction(builder, params)
+    ends = "no_tool_call" if submit.value is False else "submit"
+    timed = ["time_limit"] if limits.peek("working_limit").value else []
+    builder.stopping(ends, "refusal", *timed, *([] if shortens else ["context_overflow"]))
+
+    own = params.read("approval")
+    _approval(builder, own if own.value else limits.peek("approval"))
+    builder.extensions(params, dict.fromkeys(("on_continue", "retry_refusals", "review")))
+    if params.peek("on_continue").value:
+        # A function is logged by its name alone, and it can end the loop.
+        builder.withdraw("/scheduling/stopping")
+    if params.peek("review").value or limits.peek("review").value:
+        builder.withdraw("/tool/middleware")
+    model = params.read("model")
+    if model.value not in (None, builder.model):
+        builder.extension("agent_model", model._replace(value=str(model.value)))
+        builder.remarks.append("`react` is given a model of its own, which may not be the log's.")
+
+
+def _react_prompts(builder: Builder, prompt: Reading) -> None:
+    """Name the parts of the system message. The log holds them as a list without names."""
+    parts: Any = prompt.value
+    if isinstance(parts, str):
+        builder.prompt("instructions", prompt)
+    elif isinstance(parts, list):
+        for index, (name, text) in enumerate(zip(_PROMPT_PARTS, parts, strict=False)):
+            if isinstance(text, str) and text:
+                place = prompt.place._replace(key=f"{prompt.place.key}/{index}", found=text)
+                # A `system_message` step may have taken the name.
+                name = f"react_{name}" if builder.get(f"/context/prompts/{name}/digest") else name
+                pointer = pointers.join("/context/prompts", name, "digest")
+                builder.state(pointer, text_digest(text), prompt._replace(place=place))
+
+
+def _attempts(builder: Builder, attempts: Reading) -> None:
+    listed = attempts.value if isinstance(attempts.value, list) else [attempts.value]
+    count = listed[0] if listed else None
+    if not is_number(count):
+        builder.withdraw("/scheduling/attempts")
+    elif count <= 1:
+        builder.state("/scheduling/attempts/count", 1, attempts)
+    else:
+        graded = {"count": limit(count), "selection": "grader", "grader_feedback": True}
+        text = "The task's scorer tells the agent that an answer was wrong."
+        builder.state("/scheduling/attempts", graded, attempts, text)
+
+
+def _compaction(builder: Builder, params: Config) -> bool:
+    """Read how history is shortened, and tell whether it is."""
+    compaction = params.peek("compaction")
+    truncation = params.read("truncation", default="disabled")
+    truncates = truncation.value not in (None, "disabled")
+    at = "/context/compaction"
+    if not isinstance(compaction.value, dict):
+        params.ignore("compaction")
+        if compaction.value or truncation.value not in (None, "disabled", "auto"):
+            builder.withdraw(at)
+            builder.extensions(params, {"compaction": None, "truncation": "disabled"})
+        elif truncates:
+            builder.state(at, {"strategies": ["truncate"], "trigger": "overflow"}, truncation)
+        else:
+            builder.state(at, NONE, compaction)
+        return bool(compaction.value) or truncates
+
+    options = params.at("compaction")
+    kind, threshold = options.read("type", str), options.read("threshold")
+    builder.withdraw(at)
+    if kind.value in _STRATEGIES:
+        strategies = {_STRATEGIES[kind.value], *(["truncate"] if truncates else [])}
+        builder.state(f"{at}/strategies", sorted(strategies), kind)
+    else:
+        builder.state(f"{at}/strategies", PER_MODEL if kind.value == "auto" else None, kind)
+        builder.extension("compaction_type", kind)
+    if is_number(threshold.value):
+        is_share = isinstance(threshold.value, float) and threshold.value <= 1
+        trigger = {"value": threshold.value, "unit": "window_share" if is_share else "tokens"}
+        builder.state(f"{at}/trigger", trigger, threshold)
+    if kind.value == "summary":
+        model = options.read("model")
+        named = model.value.get("model") if isinstance(model.value, dict) else model.value
+        builder.helper("summarizer", model._replace(value=named))
+    builder.prompt("summary", options.read("prompt"))
+    builder.prompt("summary_instructions", options.read("instructions"))
+    builder.extensions(params, _COMPACTION_OPTIONS)
+    return True
+
+
+def _approval(builder: Builder, approval: Reading) -> None:
+    if approval.value:
+        builder.extension("approval", approval)
+        builder.remarks.append("Approvers decide which calls run, so say what they allow.")
+        return
+    free = {"permission_model": "permissive", "rules": NONE, "human_approval": NONE}
+    builder.fixed({f"/governance/{field}": value for field, value in free.items()}, approval)
