@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from harnesscard.adapters.source import RAISE_LIMIT, Source, parse_json
+from harnesscard.adapters.source import RAISE_LIMIT, Source
+from harnesscard.card.configs import parse_json
 from harnesscard.files import FileError, TooLargeError, UnreadableError, decode, describe_size
 
 _ZIP_ZSTANDARD = 93

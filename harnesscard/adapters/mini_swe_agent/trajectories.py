@@ -1,0 +1,274 @@
+"""Read mini-swe-agent's `.traj.json`: version 2 has fields, and version 1 only its own text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harnesscard.adapters.source import Source
+from harnesscard.adapters.transcripts import (
+    Json,
+    as_count,
+    as_name,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    as_time,
+    fixed_parts,
+    reading,
+    span_of,
+    total,
+    walk,
+)
+from harnesscard.files import FileError
+from harnesscard.trajectories.record import Call, Cut, Kind, Limit, Step, Trajectory, Usage
+from harnesscard.trajectories.recorder import Recorder
+
+_SHOWS = frozenset(Kind) - {Kind.FAILED_VALIDATION, Kind.REJECTED_PATCH}
+_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
+_EXIT_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>|"returncode": (-?\d{1,9})')
+_ELIDED = re.compile(r'<elided_chars>\s*(\d{1,15}) characters elided|"elided_chars": (\d{1,15})')
+_SECONDS = re.compile(r"timed out after (\d+(?:\.\d+)?) ?s")
+_SUBMITS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
+_LIMITS: dict[str | None, Limit] = {
+    "TimeExceeded": "time",
+    "RepeatedFormatError": "format_errors",
+    "ContextWindowExceededError": "context",
+}
+
+
+def detect(source: Source) -> bool:
+    """Tell whether this is a trajectory. The first versions did not name their format."""
+    data = source.data
+    if isinstance(data, dict):
+        if "trajectory_format" in data:
+            return str(data["trajectory_format"]).startswith("mini-swe-agent")
+        data = data.get("messages") if "info" in data else None
+    return isinstance(data, list) and any(
+        isinstance(message, dict) and _marks_mini(str(message.get("content"))) for message in data
+    )
+
+
+def _marks_mini(text: str) -> bool:
+    return text.startswith("<returncode>") or any(word in text for word in _SUBMITS)
+
+
+def read(source: Source) -> Iterator[Trajectory]:
+    """Yield the file's one run."""
+    data = source.data if isinstance(source.data, dict) else {"messages": source.data}
+    if "messages" not in data:
+        raise FileError(source.path, "this mini-swe-agent trajectory has no `messages`")
+    with reading(source.path, "/info"):
+        info = as_object(data.get("info"))
+        config = as_object(info.get("config"))
+        agent = as_object(config.get("agent"))
+        run = _describe(source, data, info, config)
+        has_fields = data.get("trajectory_format") not in (None, "mini-swe-agent-1")
+        reader = _FieldReader(run) if has_fields else _TextReader(run, agent)
+    walk(source.path, data["messages"], "/messages", reader.message)
+    with reading(source.path, "/info"):
+        reader.finish()
+        run.limit = _limit(run, agent)
+    tokens = total([step.usage for step in run.steps])
+    run.usage.input_tokens, run.usage.output_tokens = tokens.input_tokens, tokens.output_tokens
+    run.seconds = span_of(run.steps)
+    yield run
+
+
+def _describe(source: Source, data: Json, info: Json, config: Json) -> Trajectory:
+    stats = as_object(info.get("model_stats"))
+    # Nothing leaves the context of the tool's own agents. Another class may do as it likes.
+    stock = str(config.get("agent_type", "minisweagent.")).startswith("minisweagent.")
+    return Trajectory(
+        str(source),
+        "mini-swe-agent",
+        "mini-swe-agent",
+        _SHOWS,
+        version=as_name(info.get("mini_version")),
+        model=as_name(as_object(config.get("model")).get("model_name")),
+        task=as_name(data.get("instance_id")),
+        settings=source.path if config else None,
+        patch=as_text(info.get("submission")) or None,
+        basis="rebuilt" if stock else "approximate",
+        compactions=[] if stock else None,
+        helpers=[] if stock else None,
+        tools=("bash",),
+        usage=Usage(cost=as_number(stats.get("instance_cost"))),
+        model_calls=as_count(stats.get("api_calls")),
+        exit_status=as_name(info.get("exit_status")),
+    )
+
+
+def _limit(run: Trajectory, agent: Json) -> Limit | None:
+    if run.exit_status != "LimitsExceeded":
+        return _LIMITS.get(run.exit_status)
+    steps, cost = as_number(agent.get("step_limit")), as_number(agent.get("cost_limit"))
+    if steps and steps <= (run.model_calls or len(run.steps)):
+        return "steps"
+    return "cost" if cost and cost <= (run.usage.cost or 0) else "other"
+
+
+def _cut(output: str, raw: str | None) -> Cut | None:
+    # Only long output is cut, and the search would cost time on all the rest.
+    if len(output) < 200 or "elided_chars" not in output or (raw is not None and raw in output):
+        return None
+    hit = _ELIDED.search(output)
+    if hit is None:
+        return None
+    if raw is not None:
+        return Cut(len(raw), len(raw) - int(hit[1] or hit[2]), "characters")
+    kept = re.findall(r"<output_(head|tail)>\n(.*?)\n</output_\1>", output, re.DOTALL)
+    size = sum(len(text) for _, text in kept)
+    return Cut(size + int(hit[1] or hit[2]), size, "characters") if len(kept) == 2 else None
+
+
+class _Reader:
+    def __init__(self, run: Trajectory) -> None:
+        self.run, self.recorder = run, Recorder(run)
+        self.waiting: list[Call] = []
+
+    def prompt(self, role: Any, text: str) -> None:
+        if role == "system" and self.run.system_prompt is None:
+            self.run.system_prompt = text
+        elif role == "user" and self.run.task_text is None:
+            self.run.task_text = text
+
+    def step(self, reply: str, message: Json, extra: Json) -> Step:
+        step = self.recorder.step(reply)
+        # A reply that could not be serialised is kept as text.
+        response = extra.get("response", message)
+        response = response if isinstance(response, dict) else {}
+        usage = as_object(response.get("usage"))
+        step.usage = Usage(
+            as_count(usage.get("prompt_tokens", usage.get("input_tokens"))),
+            as_count(usage.get("completion_tokens", usage.get("output_tokens"))),
+            as_number(extra.get("cost")),
+        )
+        step.model = as_name(response.get("model"))
+        step.time = as_time(extra.get("timestamp", message.get("timestamp")))
+        self.waiting = []
+        return step
+
+
+class _FieldReader(_Reader):
+    def message(self, message: Json) -> None:
+        role, extra = message.get("role"), as_object(message.get("extra"))
+        if role == "assistant" or message.get("object") == "response":
+            self._reply(message, extra)
+            return
+        text = as_text(message.get("content", message.get("output")))
+        if role == "exit":
+            self.run.exit_status = self.run.exit_status or as_name(extra.get("exit_status"))
+            return
+        if extra.get("interrupt_type") == "FormatError":
+            # The rejected reply has no message of its own, and never enters the context.
+            step = self.step("", message, extra)
+            step.observation = text
+            self.recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "field", text)
+        elif self.waiting and (role != "user" or "returncode" in extra):
+            self._result(self.waiting.pop(0), text, extra)
+        else:
+            self.prompt(role, text)
+        self.recorder.add(text)
+
+    def _reply(self, message: Json, extra: Json) -> None:
+        if "output" in message:
+            reply = as_text([item.get("content") for item in as_objects(message["output"])])
+        else:
+            reply = as_text(message.get("content"))
+        step = self.step(reply, message, extra)
+        commands = [as_text(action.get("command")) for action in as_objects(extra.get("actions"))]
+        step.calls = [Call("bash", command, command) for command in commands]
+        self.waiting = list(step.calls)
+        # A model without tool calls writes its command into the reply.
+        in_reply = "output" not in message and not message.get("tool_calls")
+        self.recorder.add(reply if in_reply else "\n".join([reply, *commands]))
+
+    def _result(self, call: Call, text: str, extra: Json) -> None:
+        step, raw = self.run.steps[-1], extra.get("raw_output")
+        call.output, call.raw_output = text, None if raw is None else as_text(raw)
+        call.cut = _cut(text, call.raw_output)
+        call.exit_code = as_count(extra.get("returncode"))
+        if call.exit_code is None and (hit := _EXIT_CODE.search(text)):
+            call.exit_code = int(hit[1] or hit[2])
+        call.failed = bool(call.exit_code)
+        if call.exit_code == -1:
+            trouble = as_text(extra.get("exception_info"))
+            call.denied = trouble == "action was not executed"
+            call.timed_out = "Timeout" in str(extra.get("exception_type"))
+            if call.timed_out and (stated := _SECONDS.findall(trouble)):
+                call.timeout_seconds = float(stated[-1])
+        end = as_time(extra.get("timestamp"))
+        # All results of a step are stamped together, after its last command.
+        if len(step.calls) == 1 and end is not None and step.time is not None:
+            call.seconds = end - step.time
+        self.recorder.result(step, call, "field" if "returncode" in extra else "text")
+
+    def finish(self) -> None:
+        self.run.cut_off = self.run.exit_status in (None, "KeyboardInterrupt")
+
+
+class _TextReader(_Reader):
+    def __init__(self, run: Trajectory, agent: Json) -> None:
+        super().__init__(run)
+        timeout = fixed_parts(as_text(agent.get("timeout_template")))
+        self._timeout_marks = timeout[:2] or ["timed out and has been killed"]
+        self._complaint = fixed_parts(as_text(agent.get("format_error_template")))[:1]
+        self._answer: tuple[str, float | None] | None = None
+        observation = as_text(agent.get("action_observation_template"))
+        if observation and not _EXIT_CODE.search(re.sub(r"\{\{.*?\}\}", "0", observation)):
+            run.shows -= {Kind.FAILED_CALL}
+        self._stock_blocks = "```bash" in as_text(agent.get("action_regex", "```bash"))
+
+    def message(self, message: Json) -> None:
+        role, text = message.get("role"), as_text(message.get("content"))
+        if role == "assistant":
+            self._settle()
+            step = self.step(text, message, as_object(message.get("extra")))
+            blocks = [block.strip() for block in _BLOCK.findall(text)]
+            if len(blocks) == 1:
+                step.calls = [Call("bash", blocks[0], blocks[0])]
+        elif self.run.steps and self._answer is None:
+            self._answer = text, as_time(message.get("timestamp"))
+        else:
+            self.prompt(role, text)
+        self.recorder.add(text)
+
+    def _settle(self) -> None:
+        """Read the answer to the last reply, once it is clear that it is not the closing one."""
+        if self._answer is None:
+            return
+        (text, end), step, self._answer = self._answer, self.run.steps[-1], None
+        code = _EXIT_CODE.search(text[:200])
+        if code is None and self._was_rejected(step, text):
+            step.calls, step.observation = [], text
+            self.recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "text", text)
+            return
+        # A config's own pattern is never run, so its command stays unknown.
+        step.calls = step.calls or [Call("bash", step.reply)]
+        call = step.calls[0]
+        call.output, call.cut = text, _cut(text, None)
+        if printed := re.search(r"<output>\n(.*)</output>", text, re.DOTALL):
+            call.raw_output = printed[1]
+        call.exit_code = int(code[1] or code[2]) if code else None
+        call.timed_out = code is None and all(mark in text for mark in self._timeout_marks)
+        call.failed = call.timed_out or bool(call.exit_code)
+        if end is not None and step.time is not None:
+            call.seconds = end - step.time
+        self.recorder.result(step, call, "text")
+
+    def _was_rejected(self, step: Step, answer: str) -> bool:
+        if self._complaint and answer.lstrip().startswith(self._complaint[0]):
+            return True
+        return self._stock_blocks and not step.calls
+
+    def finish(self) -> None:
+        last = self.run.steps[-1].calls if self.run.steps else []
+        submits = any(word in (call.command or "") for call in last for word in _SUBMITS)
+        answered = self._answer is not None and not _EXIT_CODE.search(self._answer[0][:200])
+        submitted = submits and answered and self.run.exit_status in (None, "Submitted")
+        if submitted and self._answer:
+            self.run.patch = self.run.patch or self._answer[0] or None
+        elif self.run.exit_status != "Submitted":
+            self._settle()
+        self.run.cut_off = not submitted and self.run.exit_status in (None, "KeyboardInterrupt")

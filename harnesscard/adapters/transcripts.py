@@ -1,0 +1,162 @@
+"""What the readers of trajectories share: checked access to loosely typed JSON."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from harnesscard.errors import InputError
+from harnesscard.files import FileError, StrPath
+from harnesscard.trajectories.record import Step, Usage
+
+Json = dict[str, Any]
+
+_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
+_SHELL_ARGUMENTS = ("command", "cmd", "keystrokes")
+
+
+class ShapeError(Exception):
+    """A value of a type that the tool never writes there."""
+
+    def __init__(self, value: Any, wanted: str) -> None:
+        super().__init__(f"has {_NAMES.get(type(value), 'a number')} where {wanted} belongs")
+
+
+@contextmanager
+def reading(path: StrPath, place: str) -> Iterator[None]:
+    """Name the file and the place of a misshapen value."""
+    try:
+        yield
+    except ShapeError as error:
+        raise FileError(path, f"{place} {error}") from None
+    except InputError:
+        raise
+    except RecursionError:
+        raise FileError(path, f"{place} is nested too deeply") from None
+
+
+def walk(path: StrPath, items: Any, name: str, handle: Callable[[Json], None]) -> None:
+    """Hand over each object of a list. A misshapen one is named by its JSON Pointer."""
+    with reading(path, name):
+        entries = as_list(items)
+    for index, item in enumerate(entries):
+        try:
+            if not isinstance(item, dict):
+                raise ShapeError(item, "an object")
+            handle(item)
+        except ShapeError as error:
+            raise FileError(path, f"{name}/{index} {error}") from None
+
+
+def as_object(value: Any) -> Json:
+    """Return an object; null is an empty one."""
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        return {}
+    raise ShapeError(value, "an object")
+
+
+def as_list(value: Any) -> list[Any]:
+    """Return a list; null is an empty one."""
+    if isinstance(value, list):
+        return value
+    if value is None:
+        return []
+    raise ShapeError(value, "a list")
+
+
+def as_objects(value: Any) -> list[Json]:
+    """Return a list of objects."""
+    return [as_object(item) for item in as_list(value)]
+
+
+def as_text(value: Any) -> str:
+    """Return the text of a string or of a list of message parts. Images have none."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, dict):
+        return as_text(value.get("text"))
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(as_text, value)))
+    raise ShapeError(value, "text")
+
+
+def as_name(value: Any) -> str | None:
+    """Return a name or an id, which some tools write as a number."""
+    if isinstance(value, dict | list):
+        raise ShapeError(value, "a name")
+    return None if value is None or value == "" else str(value)
+
+
+def as_number(value: Any) -> float | None:
+    """Return a finite number, or None for null and NaN."""
+    if value is None:
+        return None
+    if type(value) is int:
+        return value if abs(value) < 2**63 else None
+    if type(value) is float:
+        return value if math.isfinite(value) else None
+    raise ShapeError(value, "a number")
+
+
+def as_count(value: Any) -> int | None:
+    """Return a whole number."""
+    number = as_number(value)
+    return None if number is None else int(number)
+
+
+def as_time(value: Any) -> float | None:
+    """Return seconds since 1970. A time without a zone is taken as UTC."""
+    if not isinstance(value, str):
+        return as_number(value)
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def argument_text(arguments: Any) -> str:
+    """Return the values of a call's arguments, as the text that they add to the context."""
+    if isinstance(arguments, dict):
+        arguments = list(arguments.values())
+    if isinstance(arguments, list):
+        return "\n".join(map(argument_text, arguments))
+    return "" if arguments is None else str(arguments)
+
+
+def shell_command(tool: str, arguments: Any) -> str | None:
+    """Return the command of a call, if the tool's name says that it is a shell."""
+    if isinstance(arguments, dict) and re.search("bash|shell|terminal|exec", tool.lower()):
+        for key in _SHELL_ARGUMENTS:
+            if isinstance(command := arguments.get(key), str):
+                return command
+    return None
+
+
+def fixed_parts(template: str) -> list[str]:
+    """Return the stretches of a Jinja template that are plain text."""
+    return [part.strip() for part in _JINJA.split(template) if part.strip()]
+
+
+def span_of(steps: list[Step]) -> float | None:
+    """Return the seconds from the first timed step to the last."""
+    times = [step.time for step in steps if step.time is not None]
+    return max(times) - min(times) if len(times) > 1 else None
+
+
+def total(usages: list[Usage | None]) -> Usage:
+    """Add up usage. A sum with no terms is None."""
+
+    def add(name: str) -> Any:
+        terms = [getattr(usage, name) for usage in usages if usage]
+        stated = [term for term in terms if term is not None]
+        return sum(stated) if stated else None
+
+    return Usage(add("input_tokens"), add("output_tokens"), add("cost"))

@@ -1,0 +1,1 @@
+"""Measure many trajectories: find them, group them and compare the groups."""
