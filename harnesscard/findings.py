@@ -57,9 +57,14 @@ class Finding:
             "message": self.message,
         }
 
+    @property
+    def place(self) -> str:
+        """`file:line:column`, as far as they are known."""
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        return f"{place}{': ' if place else ''}{self.severity} {self.rule}: {self.message}"
+        place = f"{self.place}: " if self.place else ""
+        return f"{place}{self.severity} {self.rule}: {self.message}"
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:

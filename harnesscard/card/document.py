@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -86,6 +87,18 @@ class Document:
             first = next(iter(node.members.values()))
             return span_of(first.key or first.first, first.key or first.first)
         return span
+
+    def pointer_at(self, position: Position) -> str | None:
+        """Return the pointer of the scalar value that is written at a position."""
+        node, pointer = self.root, ""
+        while node is not None and node.members is not None:
+            members = list(node.members.items())
+            before = bisect_right(
+                members, position, key=lambda m: span_of(m[1].first, m[1].first).start
+            )
+            key, node = members[before - 1] if before else ("", None)
+            pointer = pointers.join(pointer, key)
+        return pointer if node and position < span_of(node.first, node.last).end else None
 
     def typed(self, pointer: str) -> str:
         """Return a value as its author typed it: `1.10`, not `1.1`."""

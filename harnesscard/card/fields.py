@@ -115,6 +115,6 @@ def _describe_type(kind: str, shape: Shape) -> str:
         keys = ", ".join(f"`{key}`" for key in shape.members)
         return f"a mapping ({keys})" if keys else "a mapping by name"
     if kind == "string":
-        patterned = (branch for branch in shape.branches if "pattern" in branch)
+        patterned = (branch for branch in shape.branches if branch.get("pattern", "")[:1] == "^")
         return str(next(patterned, {}).get("$comment", "text"))
     return "`true`, `false`" if kind == "boolean" else kind

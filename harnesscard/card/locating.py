@@ -14,13 +14,18 @@ _BEFORE, _AFTER = 60, 100
 _MOST_LEAKS_SEARCHED = 200
 
 
+def span_for(document: Document, problem: Problem) -> Span | None:
+    """Return the text that a problem is about."""
+    if problem.span is None and problem.pointer is not None:
+        return document.span_at(problem.pointer, problem.on_key)
+    return problem.span
+
+
 def locate(
     document: Document, rule: str, problem: Problem, severity: Severity = Severity.ERROR
 ) -> Finding:
     """Turn a problem into a finding."""
-    span = problem.span
-    if span is None and problem.pointer is not None:
-        span = document.span_at(problem.pointer, problem.on_key)
+    span = span_for(document, problem)
     what, advice = _masked(document, problem.what), _masked(document, problem.advice)
     return Finding(
         rule=rule,

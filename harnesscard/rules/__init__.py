@@ -1,1 +1,16 @@
-"""Lint rules, grouped by subject, and their fixes."""
+"""Lint rules, grouped by subject. Importing a subject registers its rules, in this order."""
+
+from importlib import import_module
+
+_SUBJECTS = (
+    "validity",
+    "limits",
+    "mechanisms",
+    "completeness",
+    "notes",
+    "drift",
+    "privacy",
+    "silencing",
+)
+for _subject in _SUBJECTS:
+    import_module(f"{__name__}.{_subject}")

@@ -1,0 +1,127 @@
+"""The files that a card's values are bound to."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
+
+from harnesscard import pointers
+from harnesscard.card.configs import parse_config
+from harnesscard.card.fingerprint import is_digest, json_digest, text_digest
+from harnesscard.card.model import Card
+from harnesscard.card.scalars import config_value
+from harnesscard.files import MIB, read_text
+
+SOURCE_LIMIT = 64 * MIB
+ABSENT: Any = object()
+
+_STRUCTURED = (".yaml", ".yml", ".json", ".toml")
+
+
+class Binding(NamedTuple):
+    """A note's tie between a value of the card and a place in a file."""
+
+    pointer: str
+    file: str
+    place: str | None
+    stated: Any
+
+    @property
+    def file_pointer(self) -> str:
+        """Where the card names the file."""
+        return pointers.join("/notes", self.pointer, "source", "file")
+
+
+def bindings(card: Card) -> Iterator[Binding]:
+    """Yield the card's ties to files. `stated` is the note's `value`, or ABSENT."""
+    for pointer, note in card.get("/notes", {}).items():
+        if "file" in (source := note.get("source", {})):
+            yield Binding(
+                pointer, source["file"], source.get("pointer"), source.get("value", ABSENT)
+            )
+
+
+def checkout_of(folder: Path) -> Path | None:
+    """Return the top of the git checkout that holds a folder."""
+    folder = Path(os.path.realpath(folder))
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+
+
+def repository_of(folder: Path) -> Path:
+    """Return the folder that the sources of a card in `folder` may not leave.
+
+    Without git, as in an unpacked archive, it is the working folder if the card is under that.
+    """
+    folder, working = Path(os.path.realpath(folder)), Path.cwd().resolve()
+    is_project = folder.is_relative_to(working) and working != Path(working.anchor)
+    return checkout_of(folder) or (working if is_project else folder)
+
+
+def is_absolute(file: str) -> bool:
+    """Tell whether a path is absolute on any system."""
+    return bool(PureWindowsPath(file).anchor) or file.startswith("~/")
+
+
+def bound_path(card_path: Path, file: str) -> Path:
+    """Return the real path of a bound file."""
+    relative = file.replace("\\", "/").replace("\0", "")
+    return Path(os.path.realpath(Path(os.path.realpath(card_path)).parent / relative))
+
+
+def is_inside(card_path: Path, file: str) -> bool:
+    """Tell whether a bound file, with its links followed, is among the repository's own files."""
+    root = repository_of(Path(os.path.realpath(card_path)).parent)
+    path = bound_path(card_path, file)
+    return not is_absolute(file) and path.is_relative_to(root) and ".git" not in path.parts
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, file: str) -> Any:
+    return parse_config(text, file)
+
+
+def read_bound(card_path: Path, file: str, pointer: str | None) -> Any:
+    """Return what a bound file has at a pointer, or ABSENT. With no pointer, return its text."""
+    text = read_text(bound_path(card_path, file), SOURCE_LIMIT)
+    return text if pointer is None else pointers.resolve(_parsed(text, file), pointer, ABSENT)
+
+
+def comparable(found: Any, expected: Any, binding: Binding) -> Any:
+    """Put what a file says in the form of what is expected: a digest, or a whole file's value."""
+    if found is ABSENT or found is None:
+        return found
+    if is_digest(expected):
+        if is_digest(found):
+            return found
+        try:
+            return text_digest(found) if isinstance(found, str) else json_digest(found)
+        except ValueError:
+            return found  # It holds a number that has no canonical form, so it has no digest.
+    if binding.place is not None:
+        return found
+    if binding.file.lower().endswith(_STRUCTURED):
+        return _parsed(found, binding.file)
+    return found.strip() if isinstance(expected, str) else config_value(found.strip())
+
+
+def agree(found: Any, expected: Any, lists_are_sets: bool) -> bool:
+    """Tell whether a file's value is the expected one. An absent key agrees with null alone."""
+    if found is ABSENT:
+        return expected is None
+    if isinstance(found, dict) and isinstance(expected, dict):
+        return found.keys() == expected.keys() and all(
+            agree(found[key], expected[key], lists_are_sets) for key in found
+        )
+    if isinstance(found, list) and isinstance(expected, list):
+        if lists_are_sets and all(isinstance(item, str) for item in found + expected):
+            return set(found) == set(expected)
+        return len(found) == len(expected) and all(
+            agree(a, b, lists_are_sets) for a, b in zip(found, expected, strict=True)
+        )
+    if isinstance(found, str) != isinstance(expected, str):
+        # Configs quote numbers, and YAML 1.1 reads `off` as false where a card reads it as text.
+        found, expected = (
+            config_value(v) if isinstance(v, str) and v else v for v in (found, expected)
+        )
+    return isinstance(found, bool) == isinstance(expected, bool) and bool(found == expected)

@@ -1,0 +1,32 @@
+"""`harnesscard init`."""
+
+from pathlib import Path
+
+import click
+
+from harnesscard.card.schemas import schema_text
+from harnesscard.card.template import SCHEMA_FILE, template
+from harnesscard.cli.output import emit, force_option, output_option
+from harnesscard.files import FileError, write_whole
+from harnesscard.text import printable
+
+
+@click.command("init")
+@output_option
+@force_option
+def command(output: Path | None, force: bool) -> None:
+    """Write a card template, with every core field explained.
+
+    With --output, the schema is saved beside the card, so that editors complete its values.
+    """
+    if output is not None and output.suffix.lower() == ".json":
+        raise FileError(output, "the template is YAML, for its comments; name it .yaml")
+    if output is not None and output.is_file() and not force:
+        raise FileError(output, "this file exists; --force replaces it")
+    emit(template(), output)
+    if output is not None and output.is_file():
+        schema = output.with_name(SCHEMA_FILE)
+        if force or not schema.exists():
+            write_whole(schema, schema_text("card"))
+        advice = f"Fill it in, then run: harnesscard lint {output}"
+        click.echo(printable(f"Wrote {output}, with {SCHEMA_FILE} for editors. {advice}"), err=True)

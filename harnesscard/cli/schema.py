@@ -1,0 +1,16 @@
+"""`harnesscard schema`."""
+
+from pathlib import Path
+
+import click
+
+from harnesscard.card.schemas import SCHEMA_NAMES, schema_text
+from harnesscard.cli.output import emit, output_option
+
+
+@click.command("schema")
+@click.argument("name", type=click.Choice(SCHEMA_NAMES), default="card")
+@output_option
+def command(name: str, output: Path | None) -> None:
+    """Print a JSON Schema, by default the card's."""
+    emit(schema_text(name), output)

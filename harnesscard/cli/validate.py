@@ -1,0 +1,33 @@
+"""`harnesscard validate`."""
+
+from pathlib import Path
+
+import click
+
+from harnesscard.card.document import read_document
+from harnesscard.card.locating import locate_faults
+from harnesscard.card.validation import faults_of, kind_of
+from harnesscard.cli.checking import FORMATS, finish, gather
+from harnesscard.cli.output import format_option, output_option
+from harnesscard.findings import Finding, has_errors
+
+
+def _findings(file: str) -> list[Finding]:
+    document = read_document(file)
+    return locate_faults(document, faults_of(document, kind_of(document.data) or "card"))
+
+
+@click.command("validate")
+@click.argument(
+    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+@format_option(*FORMATS)
+@output_option
+def command(paths: tuple[str, ...], format_name: str, output: Path | None) -> None:
+    """Check cards, result files and policies against their schemas.
+
+    A file's `spec` says which it is. A folder stands for the cards under it.
+    """
+    files = gather(paths)
+    findings = [finding for file in files for finding in _findings(file)]
+    finish(findings, len(files), has_errors(findings), format_name, output)

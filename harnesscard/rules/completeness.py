@@ -1,0 +1,85 @@
+"""What a card leaves unsaid or unfinished."""
+
+import re
+from collections.abc import Iterator
+
+from harnesscard import pointers
+from harnesscard.card.disclosure import disclosure_by_layer
+from harnesscard.card.model import Card, claim
+from harnesscard.card.problems import Problem, quoted
+from harnesscard.card.words import is_number
+from harnesscard.findings import Severity
+from harnesscard.rules.registry import Needs, rule
+from harnesscard.text import series
+
+_PLACEHOLDER = re.compile(
+    r"(?:TODO|TBD|FIXME)\b.*|(?i:todo|tbd|fixme|x{3,}|change[-_ ]?me|placeholder|lorem ipsum.*)"
+    r"|<[\w -]+>|\.\.\.|\?+|(?:sha256|hc1):0{64}",
+    re.DOTALL,
+)
+# These hold other people's names and free data, where `todo` can be a real tool.
+_FREE = ("/extensions/", "/governance/rules/", "/scheduling/delegation/")
+
+_UNIT_OF = {
+    "/tool/output_limit/size": "unit",
+    "/context/compaction/trigger/value": "unit",
+    "/context/compaction/keep_first": "keep_unit",
+    "/context/compaction/keep_last": "keep_unit",
+}
+
+
+@rule("undisclosed-fields", Severity.WARNING, Needs.VALID_CARD)
+def undisclosed_fields(card: Card) -> Iterator[Problem]:
+    """Each of the 43 core fields should be disclosed.
+
+    There is one warning for each layer with gaps. `none` is a disclosure, and `undisclosed` is
+    not. Never fill a gap by guessing: a card with gaps is valid, and a wrong one misleads.
+    """
+    for layer, (disclosed, missing) in disclosure_by_layer(card).items():
+        if missing:
+            keys = series(f"`{pointers.split(pointer)[-1]}`" for pointer in missing)
+            total = len(missing) + len(disclosed)
+            what = f"`{layer}` leaves {len(missing)} of its {total} core fields undisclosed: {keys}"
+            yield Problem(f"/{layer}", what, "fill in what you know", on_key=True)
+
+
+@rule("placeholder", Severity.WARNING)
+def placeholder(card: Card) -> Iterator[Problem]:
+    """Text such as `TODO` or `<name>` should not stand in for a value."""
+    for pointer, value in pointers.walk(card.to_dict()):
+        if isinstance(value, str) and _PLACEHOLDER.fullmatch(value):
+            is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
+            if not is_quotation and not pointer.startswith(_FREE):
+                yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
+
+
+@rule("missing-unit", Severity.WARNING, Needs.VALID_CARD)
+def missing_unit(card: Card) -> Iterator[Problem]:
+    """An amount should come with its unit: 8 messages are not 8 steps."""
+    units = dict(_UNIT_OF)
+    for name in tools if isinstance(tools := claim(card, "/tool/tools"), dict) else ():
+        units[pointers.join("/tool/tools", name, "output_limit", "size")] = "unit"
+    lacking = {
+        pointers.join(pointers.parent(pointer), unit): pointer
+        for pointer, unit in units.items()
+        if is_number(card.get(pointer)) and card.get(pointer) != 0
+    }
+    for unit, pointer in lacking.items():
+        if card.get(unit) is None:
+            advice = f"add `{pointers.split(unit)[-1]}`"
+            yield Problem(pointer, f"{card.get(pointer)} has no unit", advice)
+
+
+@rule("entry-point-arguments", Severity.WARNING)
+def entry_point_arguments(card: Card) -> Iterator[Problem]:
+    """`entry_point` should be a program and its subcommand, with no options.
+
+    Options name the model and the benchmark, and would give each run a fingerprint of its own.
+    """
+    entry_point = card.get("/execution/entry_point", "")
+    # `python -m` names the program.
+    if re.search(
+        r"\s--?[A-Za-z]", re.sub(r"^(\S*python\S*|uv run( python)?) -m ", "", entry_point)
+    ):
+        what, advice = "`entry_point` has options", "keep only the program and its subcommand"
+        yield Problem("/execution/entry_point", what, advice)

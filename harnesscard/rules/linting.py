@@ -1,0 +1,104 @@
+"""Run the rules over a card, and make the fixes that they offer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.card.document import Document
+from harnesscard.card.editing import apply_fixes
+from harnesscard.card.loading import CardSource, document_for
+from harnesscard.card.locating import in_file_order, locate, span_for
+from harnesscard.card.model import Card
+from harnesscard.card.problems import Fault, Problem, pointers_at_fault
+from harnesscard.card.validation import faults_of
+from harnesscard.findings import Finding
+from harnesscard.rules.drift import DRIFT
+from harnesscard.rules.registry import RULES, Needs, Rule
+from harnesscard.rules.selection import select_rules
+from harnesscard.rules.silencing import silenced
+
+# One fix can uncover the next, as a key's spelling does its value's.
+_MOST_PASSES = 10
+
+
+def lint(
+    source: CardSource, *, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
+) -> list[Finding]:
+    """Return a card's findings, in the order of its file. An invalid card raises nothing.
+
+    Unlike the command, this reads no `pyproject.toml`.
+
+    Args:
+        source: The path of a YAML or JSON file, a card's data as a mapping, or a card.
+        select: Run only these rules. What makes a card invalid is always reported.
+        ignore: Do not run these rules.
+
+    Raises:
+        ValueError: A rule's name is unknown.
+    """
+    return lint_document(document_for(source), select_rules(select, ignore))
+
+
+def lint_document(document: Document, rules: Sequence[Rule], silence: bool = True) -> list[Finding]:
+    """Return a document's findings. Without `silence`, its comments turn no rule off."""
+    return in_file_order(
+        locate(document, rule.name, problem, rule.severity)
+        for rule, problem in _problems(document, rules, silence)
+    )
+
+
+def fix_document(
+    document: Document, rules: Sequence[Rule], repairs: bool, drift: bool
+) -> tuple[Document, int]:
+    """Return the document with its repairs made or its drift accepted, and the number of edits."""
+    total = 0
+    for _ in range(_MOST_PASSES):
+        problems = list(_problems(document, rules, silence=True))
+        # With a key given twice, an edit could land on the value that the author will delete.
+        twice = {problem.pointer for rule, problem in problems if rule.name == "duplicate-key"}
+        wanted = [
+            problem
+            for rule, problem in problems
+            if (drift if rule.name == DRIFT else repairs) and problem.pointer not in twice
+        ]
+        document, edits = apply_fixes(document, wanted)
+        if not edits:
+            break
+        total += edits
+    return document, total
+
+
+def _problems(
+    document: Document, rules: Sequence[Rule], silence: bool
+) -> Iterator[tuple[Rule, Problem]]:
+    faults = faults_of(document)
+    yield from ((RULES[name], problem) for name, problem in faults)
+    subjects: dict[Needs, Any] = {Needs.TEXT: document}
+    if not faults:
+        subjects[Needs.CLAIMS] = subjects[Needs.VALID_CARD] = Card(document.data, document.path)
+    elif (valid_part := _valid_part(document.data, faults)) is not None:
+        subjects[Needs.CLAIMS] = Card(valid_part, document.path)
+    quiet = silenced(document) if silence else set()
+    for rule in rules:
+        if rule.check is not None and rule.needs in subjects:
+            for problem in rule.check(subjects[rule.needs]):
+                span = span_for(document, problem) if quiet else None
+                if span is None or (span.start.line + 1, rule.name) not in quiet:
+                    yield rule, problem
+
+
+def _valid_part(data: Any, faults: list[Fault]) -> dict[str, Any] | None:
+    """Return a card's data without its invalid values, or None if they are not all known."""
+    if any(name == "unsupported-spec" or not problem.pointer for name, problem in faults):
+        return None
+    valid_part = Card(data).to_dict()
+    for pointer in pointers_at_fault(faults):
+        # A set with an item gone would be another claim, and so would half of a source.
+        while isinstance(pointers.resolve(data, pointers.parent(pointer)), list) or (
+            pointer.startswith("/notes/") and pointer.count("/") > 2
+        ):
+            pointer = pointers.parent(pointer)
+        holder = pointers.resolve(valid_part, pointers.parent(pointer))
+        if isinstance(holder, dict):
+            holder.pop(pointers.split(pointer)[-1], None)
+    return valid_part

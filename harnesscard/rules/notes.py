@@ -1,0 +1,53 @@
+"""Notes that explain nothing, and values that need a note."""
+
+from collections.abc import Iterator
+
+from harnesscard import pointers
+from harnesscard.card.model import Card
+from harnesscard.card.problems import Problem, quoted
+from harnesscard.card.schemas import shared_schema
+from harnesscard.card.shapes import Shape
+from harnesscard.card.words import is_custom
+from harnesscard.findings import Severity
+from harnesscard.rules.registry import Needs, rule
+from harnesscard.text import closest
+
+_NOWHERE = object()
+_MOST_SUGGESTIONS = 10
+
+
+def _shape_at(pointer: str) -> Shape | None:
+    root = shared_schema("card")
+    return Shape(root, root).at(pointer)
+
+
+@rule("dangling-note", Severity.WARNING, Needs.VALID_CARD)
+def dangling_note(card: Card) -> Iterator[Problem]:
+    """A note should point at a value of the card.
+
+    To explain a gap, write the field as `undisclosed` and put the note on that.
+    """
+    data = card.to_dict()
+    notes = data.pop("notes", {})
+    dangling = [key for key in notes if pointers.resolve(data, key, _NOWHERE) is _NOWHERE]
+    for number, pointer in enumerate(dangling):
+        advice = "give the card that value, `undisclosed` if need be, or remove the note"
+        if number < _MOST_SUGGESTIONS and _shape_at(pointer) is None:
+            meant = closest(pointer, (present for present, _ in pointers.walk(data)), cutoff=0.8)
+            advice = f"did you mean {quoted(meant)}?" if meant else "correct it, or remove the note"
+        what = f"the card has nothing at {quoted(pointer)}"
+        yield Problem(pointers.join("/notes", pointer), what, advice, on_key=True)
+
+
+@rule("unexplained-custom-value", Severity.WARNING, Needs.VALID_CARD)
+def unexplained_custom_value(card: Card) -> Iterator[Problem]:
+    """A custom value, spelt `x-some-name`, should have a note whose `text` says what it means."""
+    data = card.to_dict()
+    notes = data.pop("notes", {})
+    for pointer, value in pointers.walk(data):
+        if is_custom(value) and (shape := _shape_at(pointer)) and shape.takes_custom:
+            holder = pointers.parent(pointer)
+            field = holder if isinstance(pointers.resolve(data, holder), list) else pointer
+            if not any("text" in notes.get(place, {}) for place in (pointer, field)):
+                advice = f"under `notes`, add {quoted(field + ': {text: …}')}"
+                yield Problem(pointer, f"nothing says what {quoted(value)} means", advice)
