@@ -1,0 +1,13 @@
+import { existsSync, readFileSync } from "node:fs";
+import Ajv07 from "ajv";
+import Ajv2020 from "ajv/dist/2020.js";
+
+const at = (path) => new URL(`../../../${path}`, import.meta.url);
+
+export const exists = (path) => existsSync(at(path));
+export const read = (path) => JSON.parse(readFileSync(at(path), "utf8"));
+
+export function compile(schema) {
+  const Ajv = schema.$schema?.includes("2020-12") ? Ajv2020 : Ajv07;
+  return new Ajv({ strict: true, allErrors: true }).compile(schema);
+}

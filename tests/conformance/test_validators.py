@@ -1,0 +1,70 @@
+"""Python's validators give each case its verdict, with the schema alone and embedded."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import jsonschema_rs
+import pytest
+from referencing import Registry, Resource
+
+from harnesscard import pointers, schema
+from tests.conformance.cases import CONFORMANCE, SCHEMA_NAMES, read_cases, read_json
+
+HOSTS = read_json(Path(__file__).with_name("hosts.json"))
+
+
+def embed(guest, host):
+    text = json.dumps(host).replace('"ITS ID"', json.dumps(guest["$id"]))
+    return json.loads(text.replace('"THE SCHEMA"', json.dumps(guest)))
+
+
+def refuse_to_fetch(address):
+    raise LookupError(address)
+
+
+def pointers_at_fault(error):
+    if error.validator == "additionalProperties":
+        keys = error.instance.keys() - error.schema.get("properties", {}).keys()
+    elif error.validator == "required":
+        keys = set(error.validator_value) - error.instance.keys()
+    elif "propertyNames" in error.schema_path:
+        keys = {error.instance}
+    else:
+        return {pointers.join("", *error.path)}
+    return {pointers.join("", *error.path, key) for key in keys}
+
+
+@pytest.mark.parametrize("setting", HOSTS)
+@pytest.mark.parametrize("name", SCHEMA_NAMES)
+def test_both_validators_give_every_case_its_verdict(name, setting):
+    host = HOSTS[setting]
+    is_alone = "properties" not in host
+    whole = host | schema(name) if is_alone else embed(schema(name), host)
+    # Crawled once here, as jsonschema would crawl the host again for each reference.
+    registry = Registry().with_resource("", Resource.from_contents(whole)).crawl()
+    explaining = jsonschema.validators.validator_for(whole)(whole, registry=registry)
+    quick = jsonschema_rs.validator_for(whole, retriever=refuse_to_fetch)
+
+    for case in read_cases(name, "valid") + read_cases(name, "invalid"):
+        document = case["document"] if is_alone else {"guest": case["document"]}
+        expected = (
+            {("" if is_alone else "/guest") + case["pointer"]} if "pointer" in case else set()
+        )
+        found = set().union(*map(pointers_at_fault, explaining.iter_errors(document)))
+        assert found == expected, case["description"]
+        assert quick.is_valid(document) == (not expected), case["description"]
+
+
+@pytest.mark.parametrize("dialect", [jsonschema.Draft7Validator, jsonschema.Draft202012Validator])
+@pytest.mark.parametrize("name", SCHEMA_NAMES)
+def test_a_schema_is_well_formed_in_both_dialects(name, dialect):
+    assert dialect(dialect.META_SCHEMA).is_valid(schema(name))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(CONFORMANCE.glob("*/*.json")), ids=lambda path: f"{path.parent.name}/{path.name}"
+)
+def test_a_file_is_a_list_of_cases_with_distinct_descriptions(path):
+    descriptions = [case["description"] for case in read_json(path)]
+    assert len(set(descriptions)) == len(descriptions) > 0
