@@ -122,8 +122,8 @@ def _blind_spots(diff: Diff) -> Inline:
         for layer, within in groupby(missing, lambda pointer: pointers.split(pointer)[0])
     )
     return (
-        f"Neither card discloses {len(missing)} of the {total} core fields, where the harnesses"
-        f" may differ unseen: {series(by_layer)}."
+        f"For {len(missing)} of the {total} core fields neither card discloses a value, so the"
+        f" harnesses may differ there unseen: {series(by_layer)}."
     )
 
 

@@ -11,8 +11,7 @@ _MARKDOWN_SPECIAL = re.compile(
       [\\`*\[\]{}|<>~$]
     | (?<![^\W_])_ | _(?![^\W_])                  # inside a word it is plain
     | &(?=[\w\#])
-    | :(?=//[^\s:]{0,2000}[\\`*\[\]{}|<>~$])      # GitHub would link the address, escapes and all
-    | (?<!http)(?<!https):(?=//)                  # and it would link ftp
+    | (?<!http)(?<!https):(?=//)                  # GitHub would link ftp
     | ^[#=] | ^[-+](?![0-9]) | \#$
     """,
     re.VERBOSE,
@@ -37,9 +36,18 @@ def markdown(text: str) -> str:
     escaped = _MARKDOWN_SPECIAL.sub(
         lambda hit: _MARKDOWN_ENTITIES.get(hit[0], "\\" + hit[0]), words
     )
+    if escaped != words:
+        escaped = " ".join(map(_unlinked, escaped.split(" ")))
     # Four spaces would open a block of code, and two at the end would break the line.
     before, after = " " * line.startswith(" "), " " * (line.endswith(" ") and bool(words))
     return before + _LIST_NUMBER.sub(r"\1\\\2", escaped) + after
+
+
+def _unlinked(word: str) -> str:
+    # GitHub links a bare address as it stands, and would show the escapes inside it.
+    if re.search(r"\\|&#?\w+;", word):
+        return word.replace("://", "&#58;//").replace("www.", "www\\.")
+    return word
 
 
 def markdown_code(text: str) -> str:

@@ -116,9 +116,9 @@ class Table:
         widths.
         """
         columns = "".join(
-            rf">{{\raggedright\arraybackslash}}"
+            rf">{{\ragged{'left' if at in self.numeric else 'right'}\arraybackslash}}"
             rf"p{{\dimexpr{share / sum(shares):.3f}\linewidth-2\tabcolsep\relax}}"
-            for share in shares
+            for at, share in enumerate(shares)
         )
         return "\n".join(
             [

@@ -52,7 +52,7 @@ def test_a_set_shows_what_it_gained_and_lost(cli, write_card, format_name):
 def test_same_still_names_what_neither_card_discloses(cli, write_card, format_name):
     card = write_card(("network: none", "network: undisclosed"))
     report = cli("diff", card, card, "--format", format_name).stdout
-    assert "Neither card discloses 1 of the 43 core fields" in report
+    assert "For 1 of the 43 core fields neither card discloses a value" in report
     assert "execution (network)" in report
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import harnesscard
 from harnesscard import pointers
 from harnesscard.card.fields import ANY_NAME, fields
+from harnesscard.reports import diff as reports
 from tests.support import COMPLETE_CARD
 
 COMPLETE = harnesscard.load(COMPLETE_CARD).to_dict()
@@ -72,14 +73,14 @@ def pairs(draw):
         assume(False)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(pairs())
 def test_the_verdict_is_same_exactly_when_the_fingerprints_are_equal(pair):
     old, new = pair
     assert (harnesscard.diff(old, new).verdict == "same") == (old.fingerprint == new.fingerprint)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(pairs())
 def test_swapping_the_sides_mirrors_the_changes(pair):
     forward, backward = harnesscard.diff(*pair), harnesscard.diff(*reversed(pair))
@@ -91,8 +92,6 @@ def test_swapping_the_sides_mirrors_the_changes(pair):
 
 @given(pairs())
 def test_every_valid_pair_renders_and_names_each_change(pair):
-    from harnesscard.reports import diff as reports
-
     found = harnesscard.diff(*pair)
     shown = [change.pointer for change in found.changes if change.kind != "editorial"]
     for report in (

@@ -48,6 +48,15 @@ def test_every_core_field_has_its_title_from_the_schema(format_name):
     assert "0 of 43" in page
 
 
+@pytest.mark.parametrize("format_name", PAGES)
+def test_all_of_about_is_shown(format_name):
+    keys = [field.key for field in fields()["/about"].children]
+    about = {key: f"Prose {number}." for number, key in enumerate(keys)}
+    card = {"spec": "harnesscard/1.0", "harness": {"name": "a"}, "about": about}
+    page = harnesscard.render(card, format_name)
+    assert [page.count(text) for text in about.values()] == [1] * len(keys)
+
+
 def test_a_gap_looks_like_a_gap(write_card):
     card = write_card(
         *GAPS,

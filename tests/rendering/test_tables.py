@@ -32,6 +32,7 @@ def test_numbers_align_right_in_every_format():
     assert "| --- | ---: |" in SCORES.to_markdown()
     assert '<td class="num">5.0</td>' in SCORES.to_html()
     assert r"\begin{tabular}{@{}lr@{}}" in SCORES.to_latex()
+    assert re.findall(r"ragged(\w+)", SCORES.to_long_latex([1, 1], "c")) == ["right", "left"]
 
 
 def test_a_tall_latex_row_is_split_so_that_a_page_can_end_in_it():

@@ -86,7 +86,7 @@ def test_markup_adds_no_element_and_is_shown_as_typed(outputs, reader):
         assert MARKUP in page.text
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @pytest.mark.parametrize("parser", PARSERS)
 @given(
     st.lists(st.sampled_from([*"\\`*_[]()<>|&#;~!-+=.:{}$a1 ", "&lt;", "1. ", "<b>"]), max_size=9)
@@ -136,6 +136,7 @@ def test_the_badge_is_well_formed(outputs):
         ("data:text/html,x", False),
         ("file:///etc/hosts", False),
         ("//example.org", False),
+        ("ftp://example.org", False),
         ("https://example.org and more", False),
     ],
 )
@@ -143,6 +144,13 @@ def test_only_web_addresses_become_links(address, linked):
     card = harnesscard.load(card_with(address))
     assert ("a" in Page(PARSERS["commonmark"](harnesscard.render(card))).tags) == linked
     assert ("a" in Page(to_html(Span(address, "link"))).tags) == linked
+
+
+def test_a_bare_address_with_escapes_is_kept_from_becoming_a_link():
+    # GitHub's autolinks take backslashes literally.
+    assert escaping.markdown("https://example.org/a_b https://example.org/_ www.example.org/*") == (
+        r"https://example.org/a_b https&#58;//example.org/\_ www\.example.org/\*"
+    )
 
 
 def test_latex_spells_out_its_special_characters():

@@ -1,5 +1,6 @@
 """Several cards side by side, with the fields that differ first."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
@@ -33,7 +34,7 @@ _DIFFER, _PARTLY, _AGREE, _UNSAID = (
 _EXPLANATIONS = {
     _DIFFER: "At least two cards disclose different values.",
     _PARTLY: "What is disclosed agrees. The rest may differ.",
-    _AGREE: "Every card makes the same claim.",
+    _AGREE: "Every card makes the same claim, which may not cover every detail.",
     _UNSAID: "The harnesses may differ in any of these.",
 }
 _CARDS_ACROSS_A_PAGE = 4
@@ -83,15 +84,16 @@ def to_latex(cards: Sequence[Card]) -> list[str]:
 
 def _group_rows(cards: Sequence[Card]) -> dict[str, list[str]]:
     """Sort the rows under their headings, by the rules of `diff`."""
-    changes: set[tuple[str, Kind]] = {
-        (change.pointer, change.kind)
-        for pair in combinations(set(cards), 2)
-        for change in diff(*pair).changes
-        if change.layer in SETTINGS
-    }
+    kinds_within: dict[str, set[Kind]] = defaultdict(set)
+    for pair in combinations(set(cards), 2):
+        for change in diff(*pair).changes:
+            pointer = change.pointer
+            while pointer:
+                kinds_within[pointer].add(change.kind)
+                pointer = pointers.parent(pointer)
     groups: dict[str, list[str]] = {heading: [] for heading in _EXPLANATIONS}
     for row in (row for section in SETTINGS for row in row_pointers(section, cards)):
-        kinds = {kind for pointer, kind in changes if pointers.is_within(pointer, row)}
+        kinds = kinds_within[row]
         if kinds & MOVED:
             groups[_DIFFER].append(row)
         elif kinds & ONE_SIDED:
@@ -135,4 +137,7 @@ def _parts(cards: Sequence[Card], groups: dict[str, list[str]], shown: slice) ->
         ["Fingerprint", *(Span(abbreviated(c.fingerprint, digits), "code") for c in columns)],
         ["Core fields disclosed", *map(core_share, columns)],
     ]
-    return [*parts, Part("The cards", "Each card has its own notes.", Table(headers, identity))]
+    return [
+        *parts,
+        Part("The cards", "Their identity, and how much they disclose.", Table(headers, identity)),
+    ]

@@ -75,16 +75,16 @@ def to_latex(card: Card) -> list[str]:
         if section.unsaid:
             rows.append(["Optional fields", [GAP, ": ", joined(section.unsaid)], *padding])
         if section.notes:
-            rows.append(["Notes", _notes(section.notes), *padding])
+            rows.append(["Notes", *padding, _notes(section.notes)])
     if other_notes:
-        rows += [Group(_OTHER_NOTES), ["", _notes(other_notes), *padding]]
+        rows += [Group(_OTHER_NOTES), ["", *padding, _notes(other_notes)]]
     if about := _about(card):
-        rows += [Group("About"), *([name, fact, *padding] for name, fact in about.items())]
+        rows += [Group("About"), *([name, *padding, fact] for name, fact in about.items())]
     caption = [
         f"Harness card of {name_of(card)}. It discloses {core_share(card)} core fields. ",
         ["Its fingerprint is ", Span(card.fingerprint, "code"), "."],
     ]
-    return [Table(_headers(noted), rows).to_long_latex((5, 8, 8) if noted else (1, 2), caption)]
+    return [Table(_headers(noted), rows).to_long_latex((6, 7, 11) if noted else (1, 2), caption)]
 
 
 def _about(card: Card) -> dict[str, Inline]:
