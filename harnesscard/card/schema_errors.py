@@ -67,7 +67,23 @@ class _Explainer:
         elif "propertyNames" in error.absolute_schema_path:
             yield self.bad_key(pointer, error)
         else:
-            yield Fault("invalid-value", self.bad_value(pointer, error, shape))
+            problem = self.lone_word(pointer, error.instance) or self.bad_value(
+                pointer, error, shape
+            )
+            yield Fault("invalid-value", problem)
+
+    def lone_word(self, pointer: str, value: Any) -> Problem | None:
+        """Return the problem of `[none]`, which is the list's and not its item's."""
+        holder = pointers.parent(pointer)
+        shape = self.root.at(holder)
+        if (
+            shape
+            and value in shape.words
+            and pointers.resolve(self.document.data, holder) == [value]
+        ):
+            what = f"{self.name(holder)} cannot be a list of `{value}`"
+            return Problem(holder, what, f"write `{value}` without the list", fix=Fix(value))
+        return None
 
     def is_something_else(self, data: Any) -> bool:
         if not isinstance(data, dict):

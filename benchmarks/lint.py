@@ -1,0 +1,48 @@
+"""Lint's CPU time beside check-jsonschema's, with the same schema and the same cards."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.common import ROOT, compare, machine, program, publish
+
+SCHEMA = ROOT / "schemas" / "1.0" / "card.schema.json"
+CARD = ROOT / "tests" / "fixtures" / "card.yaml"
+# The number of cards, the rounds, and the most that lint may take of the other's time.
+CASES = ((1, 15, 0.35), (1000, 3, 0.10))
+
+
+def write_cards(folder: Path, number: int) -> list[Path]:
+    """Write cards that all differ, so that no cache can answer for another."""
+    paths = [folder / f"card-{index}.yaml" for index in range(number)]
+    for index, path in enumerate(paths):
+        path.write_text(CARD.read_text().replace("max_steps: 250", f"max_steps: {index + 1}"))
+    return paths
+
+
+def main() -> None:
+    rows, missed = [], False
+    for number, rounds, target in CASES:
+        with tempfile.TemporaryDirectory() as folder:
+            cards = write_cards(Path(folder), number)
+            lint = [program("harnesscard"), "lint", *cards]
+            check = [program("check-jsonschema"), "--schemafile", SCHEMA, *cards]
+            ours, theirs = (cost.cpu_seconds for cost in compare([lint, check], rounds))
+        missed |= ours / theirs > target
+        times = f"{ours:.2f} s | {theirs:.2f} s"
+        rows.append(f"| {number:,} | {times} | **{ours / theirs:.2f}** | {target:.2f} |")
+    table = [
+        "| Cards | `harnesscard lint` | check-jsonschema | Ratio | Target |",
+        "|--:|--:|--:|--:|--:|",
+        *rows,
+        "",
+        "Median CPU time of the whole command, start-up included, on valid cards that disclose all "
+        f"43 core fields. Both use the same schema. `python -m benchmarks.lint`, on {machine()}.",
+    ]
+    publish("docs/performance.md", "lint", "\n".join(table))
+    if missed:
+        sys.exit("lint missed its target")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+import harnesscard
+from harnesscard.card.fields import fields
+from harnesscard.rules.registry import RULES
+from tests.support import COMPLETE_CARD, COMPLETE_FINGERPRINT, ROOT
+
+
+@pytest.fixture
+def typo(write_card, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_card(("max_steps: 250", "max_step: 250")).name
+
+
+def test_text_shows_the_line_and_what_to_do(cli, typo):
+    assert cli("lint", typo).stdout == (
+        "card.yaml:23:3: error unknown-field: `max_step` is not a field of `execution`\n"
+        "   23 |   max_step: 250\n"
+        "      |   ^^^^^^^^ did you mean `max_steps`?\n"
+    )
+
+
+def test_json_has_the_promised_keys(cli, typo):
+    assert json.loads(cli("validate", "--format", "json", typo).stdout) == {
+        "version": 1,
+        "findings": [
+            {
+                "rule": "unknown-field",
+                "severity": "error",
+                "file": "card.yaml",
+                "line": 23,
+                "column": 3,
+                "pointer": "/execution/max_step",
+                "message": "`max_step` is not a field of `execution`; did you mean `max_steps`?",
+            }
+        ],
+    }
+
+
+def test_sarif_follows_the_suffix_and_places_the_result(cli, typo, tmp_path):
+    assert cli("lint", typo, "-o", "out.sarif").exit_code == 1
+    log = json.loads((tmp_path / "out.sarif").read_text())
+    (run,), version = log["runs"], log["version"]
+    (result,) = run["results"]
+    assert version == "2.1.0"
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == "unknown-field"
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "card.yaml"},
+        "region": {"startLine": 23, "startColumn": 3},
+    }
+
+
+def test_a_card_cannot_forge_an_annotation_or_drive_the_terminal(cli, write_card):
+    forged = 'runtime: "\\e[2J100%\\n::error::forged"'
+    card = write_card(("runtime: docker", forged), name="a,b.yaml")
+    (line,) = cli("lint", "--format", "github", card).stdout.splitlines()
+    assert re.match(r"::error file=\S+a%2Cb\.yaml,line=17,col=12,title=invalid-value::", line)
+    assert "100%25" in line
+    assert "\x1b" not in line + cli("lint", card).output
+
+
+def test_fingerprint_prints_as_a_checksum_tool_does(cli):
+    assert cli("fingerprint", COMPLETE_CARD).stdout == f"{COMPLETE_FINGERPRINT}  {COMPLETE_CARD}\n"
+
+
+def test_schema_prints_the_published_file(cli):
+    assert cli("schema").stdout == (ROOT / "schemas/1.0/card.schema.json").read_text("utf-8")
+
+
+def test_init_writes_a_valid_card_that_claims_nothing_and_never_overwrites(cli, tmp_path):
+    card = tmp_path / "card.yaml"
+    assert cli("init", "-o", card).exit_code == 0
+    rules = [finding.rule for finding in harnesscard.lint(card)]
+    assert rules == ["placeholder"] + ["undisclosed-fields"] * 7
+    layers = list(yaml.safe_load(card.read_text()).values())[3:]
+    assert [value for layer in layers for value in layer.values()] == ["undisclosed"] * 43
+    schema = re.match(r"# yaml-language-server: \$schema=(.+)", card.read_text())[1]
+    assert json.loads((tmp_path / schema).read_text("utf-8")) == harnesscard.schema()
+
+    card.write_text("mine")
+    assert cli("init", "-o", card).exit_code == 2
+    assert card.read_text() == "mine"
+    assert cli("init", "-o", card, "--force").exit_code == 0
+
+
+def test_explain_knows_every_rule_and_field(cli):
+    for topic in [*RULES, *fields()]:
+        assert cli("explain", topic).stdout.startswith(topic)
+    assert cli("explain", "max_steps").stdout.startswith("/execution/max_steps:")
+    assert cli("explain", "/tool/tools/bash/source").stdout.startswith("/tool/tools/<name>/source")
+    assert "did you mean `max_steps`" in cli("explain", "max_step").stderr
+
+
+def test_linting_a_valid_card_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "harnesscard", "lint", COMPLETE_CARD]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = set(re.findall(r"\| +(\w+)$", log, re.MULTILINE))
+    assert "jsonschema_rs" in imported
+    assert not imported & {"jsonschema", "pydantic", "rich", "jinja2", "numpy", "deepdiff"}
