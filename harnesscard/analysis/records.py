@@ -1,8 +1,10 @@
 """What an analysis returns. Scores are in points (0 to 100) and variances in points²."""
 
-from typing import Any, Literal
+import html
+import math
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, field_serializer
+from pydantic import BaseModel, ConfigDict, PlainSerializer
 
 from harnesscard.findings import Finding
 
@@ -11,6 +13,22 @@ Protocol = Literal["locked", "factorial", "sparse"]
 Verdict = Literal["harness", "model", "cannot_tell", "descriptive"]
 HarnessStatus = Literal["locked", "unverified", "mixed", "undisclosed"]
 ErrorRule = Literal["zero", "drop"]
+Findings = list[Annotated[Finding, PlainSerializer(Finding.to_dict)]]
+
+
+def figure(value: float | None) -> float | None:
+    """Return a number for a record: None for NaN or infinity, else `tidy`."""
+    return tidy(value) if value is not None and math.isfinite(value) else None
+
+
+def tidy(value: float) -> float:
+    """Round away the digits that depend on the order of a sum, and the sign of a zero."""
+    return float(f"{value:.12g}") + 0.0
+
+
+def interval_of(ends: tuple[float, float] | None) -> Interval | None:
+    """Return an interval for a record, or None where it has no ends."""
+    return None if ends is None or math.isnan(ends[0]) else (tidy(ends[0]), tidy(ends[1]))
 
 
 class Record(BaseModel):
@@ -35,8 +53,8 @@ class Cell(Record):
         score: The mean over the cell's own tasks. None if no attempt has a verdict.
         interval: The score's 95% interval, clustered by task.
         rank: The best and the worst rank under this harness that the data allow.
-        tasks: The number of tasks, or None without per-task scores.
-        trials: The mean number of attempts at a task; without per-task scores, the runs.
+        tasks: The number of tasks behind the score, where it is known.
+        trials: The number of attempts over all tasks; without per-task scores, of runs.
         errors: The number of attempts without a verdict.
         score_errors_zero: The score with those attempts counted as 0.
         score_errors_dropped: The score with those attempts left out.
@@ -52,7 +70,7 @@ class Cell(Record):
     interval: Interval | None
     rank: tuple[int, int] | None
     tasks: int | None
-    trials: int | float
+    trials: int
     errors: int
     score_errors_zero: float | None
     score_errors_dropped: float | None
@@ -70,7 +88,8 @@ class Pair(Record):
         interval: Its 95% interval, not adjusted for the number of pairs.
         p: The two-sided p value.
         p_adjusted: `p` after Holm's correction over the pairs of this harness.
-        test: `t` for the paired t test, `mcnemar` for the exact McNemar test.
+        test: `t` for the paired t test; `mcnemar` for the exact McNemar test, on passes and
+            fails; `sign` for the sign test, where every task shows the same gap.
         tasks: The number of shared tasks.
     """
 
@@ -81,7 +100,7 @@ class Pair(Record):
     interval: Interval | None
     p: float | None
     p_adjusted: float | None
-    test: Literal["t", "mcnemar"] | None
+    test: Literal["t", "mcnemar", "sign"] | None
     tasks: int | None
 
 
@@ -157,7 +176,8 @@ class Factorial(Group):
     Attributes:
         tasks: The number of tasks that every cell shares, or None without per-task scores.
         scores: The cell means on those tasks, a row for each model and a column for each harness.
-        verdict: What the ratio's interval says; `descriptive` where it has none.
+        verdict: Which of the two moves scores more: `harness`, `model` or `cannot_tell`.
+            Without per-task scores it is `descriptive`.
         hv: The variance across harnesses, averaged over models.
         mv: The variance across models, averaged over harnesses.
         ratio: HV / MV.
@@ -223,7 +243,7 @@ class Attribution(Record):
     a: str
     b: str
     models: list[str]
-    difference: float
+    difference: float | None
     interval: Interval | None
     layers: list[str]
     pointers: list[str]
@@ -269,12 +289,22 @@ class Analysis(Factorial):
     mixed_model: MixedModel | None = None
     adjusted_scores: list[AdjustedScore] = []
     attribution: list[Attribution]
-    findings: list[Finding]
-
-    @field_serializer("findings")
-    def _findings_as_json(self, findings: list[Finding]) -> list[dict[str, Any]]:
-        return [finding.to_dict() for finding in findings]
+    findings: Findings
 
     def to_dict(self) -> dict[str, Any]:
         """Return the analysis as `analyze --format json` prints it."""
         return {"summary": self.summary, "protocol": self.protocol, **super().to_dict()}
+
+    def __repr__(self) -> str:
+        return f"<Analysis, {self.protocol}: {self.summary}>"
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        from harnesscard.reports.analysis import render_html
+
+        # A frame keeps the page's styles out of the notebook.
+        page = html.escape(render_html(self))
+        style = "width:100%;height:48rem;border:0"
+        return f'<iframe title="Analysis" sandbox style="{style}" srcdoc="{page}"></iframe>'

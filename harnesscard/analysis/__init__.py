@@ -1,0 +1,8 @@
+"""Is it the model or the harness? This needs the `analysis` extra."""
+
+from harnesscard.analysis.protocols import compare_locked, decompose
+from harnesscard.analysis.records import Analysis
+from harnesscard.errors import InputError
+from harnesscard.results.cells import Results
+
+__all__ = ["Analysis", "InputError", "Results", "compare_locked", "decompose"]

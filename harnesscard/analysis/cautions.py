@@ -1,0 +1,202 @@
+"""What is doubtful in the scores themselves, and why a figure is missing."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from harnesscard.analysis.entries import Entry, Grid, by_harness, task_rows
+from harnesscard.analysis.records import Factorial, Pair
+from harnesscard.findings import Finding, Severity
+from harnesscard.stats.common import FEWEST_TASKS, FULL_SCORE, is_binary
+from harnesscard.text import count, series
+
+# How many cells a message names. The report's tables hold the rest.
+NAMED = 4
+# The paper's own example of comparable models spans 4.9 points. It gives no threshold.
+FAR_APART = 10
+
+
+def caution(rule: str, message: str, pointer: str | None = None) -> Finding:
+    """Return a warning about the analysis as a whole."""
+    return Finding(rule, Severity.WARNING, message, pointer=pointer)
+
+
+def check_scores(entries: Sequence[Entry], pairs: Sequence[Pair]) -> Iterator[Finding]:
+    """Yield the cautions that hold under every protocol."""
+    yield from _unscored(entries)
+    usable = [entry for entry in entries if entry.usable]
+    if whole := [entry.name for entry in usable if entry.task_means is None]:
+        which = "" if len(whole) == len(usable) else f" for {series(whole, most=NAMED)}"
+        yield caution(
+            "no-task-scores",
+            f"There are no per-task scores{which}. Intervals, p values, ranks and corrected "
+            "variances need them, since runs cannot stand in for tasks.",
+        )
+    by_task = [entry for entry in usable if entry.task_means is not None]
+    yield from _task_sets(usable, by_task, pairs)
+    yield from _trials(by_task)
+    yield from _thin_evidence(by_task, pairs)
+    yield from _confounded(Grid(usable))
+
+
+def _unscored(entries: Sequence[Entry]) -> Iterator[Finding]:
+    for entry in entries:
+        if entry.unscored == entry.trials:
+            yield caution(
+                "unscored-attempts",
+                f"{entry.name} has no verdict in {count(entry.trials, 'attempt')}. "
+                "It is unscored, which is not a score of 0, and is left out of every comparison.",
+            )
+    if partly := [entry for entry in entries if 0 < entry.unscored < entry.trials]:
+        partly.sort(key=lambda entry: entry.score_if("zero") - entry.score_if("drop"))
+        both_ways = (
+            f"{entry.name} ({entry.unscored:,} of {entry.trials:,}: {entry.score_if('zero'):.1f} "
+            f"with them as 0, {entry.score_if('drop'):.1f} without them)"
+            for entry in partly
+        )
+        rule = {
+            "zero": "count as 0; `--errors drop` leaves them out",
+            "drop": "are left out, which flatters an agent that fails on hard tasks",
+        }[partly[0].errors]
+        yield caution(
+            "unscored-attempts",
+            f"Attempts without a verdict {rule}. They are in {series(both_ways, most=NAMED)}.",
+        )
+
+
+def _task_sets(
+    usable: list[Entry], by_task: list[Entry], pairs: Sequence[Pair]
+) -> Iterator[Finding]:
+    stated = {entry.tasks for entry in usable if entry.tasks}
+    if len(stated) > 1 and len(by_task) < len(usable):
+        yield caution(
+            "unequal-tasks",
+            f"The scores rest on different numbers of tasks ({min(stated):,} to {max(stated):,}), "
+            "and those of whole runs cannot be cut down to the shared ones.",
+        )
+    if not by_task:
+        return
+    ran = ~np.isnan(task_rows(by_task))
+    anywhere, everywhere = int(ran.any(axis=0).sum()), int(ran.all(axis=0).sum())
+    if everywhere < anywhere:
+        short = sorted(
+            (e for e in by_task if len(e.scores) < anywhere), key=lambda e: len(e.scores)
+        )
+        lacking = (f"{entry.name} lacks {anywhere - len(entry.scores):,}" for entry in short)
+        apart = sum(pair.tasks == 0 for pair in pairs)
+        yield caution(
+            "unequal-tasks",
+            f"Of {count(anywhere, 'task')}, every cell has {everywhere:,}: "
+            f"{series(lacking, most=NAMED)}. A cell's score is over its own tasks, and a "
+            "comparison leaves out those that its cells do not share."
+            + (f" With no shared task, {count(apart, 'pair')} cannot be compared." * bool(apart)),
+        )
+
+
+def _trials(by_task: list[Entry]) -> Iterator[Finding]:
+    made = [entry.sums.attempts[entry.sums.attempts > 0] for entry in by_task if entry.sums]
+    ends = [int(end) for attempts in made for end in (attempts.min(), attempts.max())]
+    if len(set(ends)) > 1:
+        yield caution(
+            "unequal-trials",
+            f"Tasks have from {min(ends):,} to {max(ends):,} trials. Each task's trials are "
+            "averaged first, so every task counts once. If only failures were tried again, "
+            "the scores are biased.",
+        )
+
+
+def _thin_evidence(by_task: list[Entry], pairs: Sequence[Pair]) -> Iterator[Finding]:
+    sizes = [len(entry.scores) for entry in by_task] + [pair.tasks for pair in pairs if pair.tasks]
+    if sizes and min(sizes) < FEWEST_TASKS:
+        yield caution(
+            "few-tasks",
+            f"Some figures rest on only {count(min(sizes), 'task')}. One task gives no interval, "
+            f"p value or rank, and with fewer than {FEWEST_TASKS} they are rough.",
+        )
+    # The t interval needs enough tasks that are not at the end of the scale. Exact tests do not.
+    extreme = [
+        entry.name
+        for entry in by_task
+        if len(entry.scores) >= FEWEST_TASKS > _tasks_off_the_end(entry) > 0
+        and not is_binary(entry.scores)
+    ]
+    if extreme:
+        yield caution(
+            "few-tasks",
+            f"Fewer than {FEWEST_TASKS} tasks are off the floor or the ceiling for "
+            f"{series(extreme, most=NAMED)}, so intervals there may be too short.",
+        )
+
+
+def _tasks_off_the_end(entry: Entry) -> int:
+    return int(min(np.sum(entry.scores > 0), np.sum(entry.scores < FULL_SCORE)))
+
+
+def _confounded(grid: Grid) -> Iterator[Finding]:
+    homes: dict[str, set[str]] = defaultdict(set)
+    best: dict[str, Entry] = {}
+    for harness, members in by_harness(grid.entries).items():
+        for entry in members:
+            homes[entry.label].add(harness.label)
+    for entry in sorted(grid.entries, key=lambda entry: -round(entry.score, 9)):
+        best.setdefault(entry.label, entry)
+    apart = [
+        (a, b)
+        for a, b in itertools.combinations(best.values(), 2)
+        if homes[a.label].isdisjoint(homes[b.label])
+    ]
+    if apart:
+        runs = "; ".join(
+            f"for {a.label} and {b.label}, run {a.label} under {b.harness.label} or "
+            f"{b.label} under {a.harness.label}"
+            for a, b in apart[:2]
+        )
+        yield caution(
+            "confounded-comparison",
+            f"{count(len(apart), 'pair')} of models never ran under the same harness, so a gap "
+            f"between them may be the harness's. To settle it: {runs}"
+            f"{'; and so on' * (len(apart) > 2)}. With both runs, the harness's part shows too.",
+        )
+
+
+def model_spread(figures: Factorial) -> float | None:
+    """Return how far apart the models lie, if that is too far for the paper's thesis."""
+    if not figures.scores or not figures.mv:
+        return None
+    spread = float(np.ptp(np.mean(figures.scores, axis=1)))
+    within_noise = figures.mv.interval is not None and figures.mv.interval[0] == 0
+    too_few = figures.tasks is not None and figures.tasks < FEWEST_TASKS
+    return spread if spread > FAR_APART and not within_noise and not too_few else None
+
+
+def check_figures(figures: Factorial, where: str = "") -> Iterator[Finding]:
+    """Say why a grid lacks a figure. `where` starts each message, to name a block."""
+    for rule, reason in _gaps(figures):
+        yield caution(rule, where + reason)
+
+
+def _gaps(figures: Factorial) -> Iterator[tuple[str, str]]:
+    hv, mv, ratio, tasks = figures.hv, figures.mv, figures.ratio, figures.tasks
+    if hv is None or mv is None or ratio is None:
+        yield "not-estimable", "The cells have no task in common, so there are no variances."
+        return
+    if tasks is not None and tasks < FEWEST_TASKS:
+        reason = f"HV, MV and their ratio need {FEWEST_TASKS} shared tasks for an interval"
+        yield "few-tasks", f"{reason}, and 2 for a corrected value; the grid has {tasks}."
+    elif tasks is not None:
+        named = {"HV": hv.interval, "MV": mv.interval, "the ratio": ratio.interval}
+        if lacking := [name for name, interval in named.items() if interval is None]:
+            reason = "the gaps are the same on every task, so their noise cannot be measured"
+            yield "not-estimable", f"There is no interval for {series(lacking, 'or')}: {reason}."
+    if ratio.value is None:
+        yield "not-estimable", "MV is 0, so there is no ratio."
+    elif ratio.corrected is None and mv.corrected is not None:
+        yield "not-estimable", "MV is no more than noise, so there is no corrected ratio."
+    if figures.error_term is None:
+        reason = "need several tasks in every cell, or else repeated runs"
+        yield "not-estimable", f"Partial η², ω² and the interaction's test {reason}."
+    elif figures.interaction_p is None:
+        reason = f"its error term, between {figures.error_term}, is 0"
+        yield "not-estimable", f"The interaction has no test, and its η² says nothing: {reason}."

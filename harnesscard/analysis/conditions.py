@@ -1,0 +1,176 @@
+"""What the cards say about a protocol's conditions: what was held constant, and what was not."""
+
+import itertools
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.analysis.cautions import NAMED, caution
+from harnesscard.analysis.harnesses import Harness, claim_changes, is_under
+from harnesscard.analysis.records import HarnessStatus
+from harnesscard.card.disclosure import governing_claim, undisclosed
+from harnesscard.card.fingerprint import normalize
+from harnesscard.card.model import Card
+from harnesscard.card.words import LAYERS, PER_MODEL, UNDISCLOSED
+from harnesscard.changes import MOVED, ONE_SIDED, Change
+from harnesscard.findings import Finding
+from harnesscard.text import count, series, shorten
+
+_ENVIRONMENT = (
+    "runtime sandbox filesystem network network_hosts image provider user setup resources "
+    "repository_history"
+)
+_LIMITS = (
+    "task_timeout_seconds step_timeout_seconds run_timeout_seconds timeout_multiplier max_steps "
+    "max_cost_usd max_total_tokens max_messages total_tool_seconds"
+)
+# What the paper's factorial protocol holds constant. It adds task order, which no card shows.
+_CONSTANTS = {
+    "execution environment": [f"/execution/{key}" for key in _ENVIRONMENT.split()],
+    "evaluation script": ["/execution/entry_point"],
+    "API parameters": ["/models/primary"],
+    "stopping rules": ["/scheduling/stopping", *(f"/execution/{key}" for key in _LIMITS.split())],
+}
+_FIELDS_NAMED = 12
+
+
+def harness_status(harnesses: Sequence[Harness], read: Sequence[Finding]) -> HarnessStatus:
+    """Tell whether results come from one fully disclosed harness, given what reading found."""
+    if len(harnesses) > 1:
+        return "mixed"
+    if not harnesses[0].cards:
+        return "undisclosed"
+    beyond_card = any(finding.rule == "unread-settings-differ" for finding in read)
+    doubted = beyond_card or len(stated_versions(harnesses[0])) > 1 or _gaps(harnesses[0].cards)
+    return "unverified" if doubted else "locked"
+
+
+def check_disclosure(harnesses: Sequence[Harness]) -> Iterator[Finding]:
+    """Yield what keeps each harness from being known as one thing, under every protocol."""
+    if bare := [harness.label for harness in harnesses if not harness.cards]:
+        yield caution(
+            "undisclosed-harness",
+            f"There is no card for {series(bare, most=NAMED)}. Results are grouped by the "
+            "harness's name alone, and nothing shows that its settings were the same in each run.",
+        )
+    for harness in harnesses:
+        if len(versions := stated_versions(harness)) > 1:
+            yield caution(
+                "harness-versions-differ",
+                f"{harness.label} is treated as one harness, but its results name the versions "
+                f"{series((f'`{version}`' for version in versions), most=NAMED)}.",
+            )
+        if changed := _pointers(_changes(harness.cards)):
+            yield caution(
+                "ignored-differences",
+                f"{harness.label} is treated as one harness, as asked, though its "
+                f"{len(harness.cards)} cards differ in {_listed(changed)}.",
+            )
+    yield from _run_settings(harnesses)
+
+
+def stated_versions(harness: Harness) -> list[str]:
+    """Return the versions that results give for a harness, unless its cards account for them."""
+    if len(harness.cards) > 1:
+        return []
+    return sorted({version for cell in harness.results for version in cell.harness_versions})
+
+
+def check_locked(harnesses: Sequence[Harness]) -> Iterator[Finding]:
+    """Yield what keeps the models from having met one and the same harness."""
+    cards = [card for harness in harnesses for card in harness.cards]
+    if len(harnesses) > 1:
+        changed = _pointers(_changes(cards))
+        message = (
+            f"The results come from {len(harnesses)} harnesses, "
+            f"{series((harness.label for harness in harnesses), most=NAMED)}, so nothing is "
+            "ranked across them. Choose one with `--harness`"
+        )
+        if changed:
+            message += (
+                f", or accept a difference with `--ignore`. They differ in {_listed(changed)}"
+            )
+        yield caution("mixed-harness", message + ".", changed[0] if len(changed) == 1 else None)
+    elif gaps := _gaps(cards):
+        yield caution(
+            "unverified-harness",
+            f"The card leaves {count(len(gaps), 'core field')} undisclosed, which may have "
+            f"differed between models: {_listed(gaps)}.",
+        )
+    places = (place for card in cards for place in pointers.walk(normalize(card.to_dict())))
+    if varied := list(dict.fromkeys(pointer for pointer, value in places if value == PER_MODEL)):
+        message = f"Set for each model, and so not held equal: {_listed(varied)}."
+        yield caution("not-held-equal", message)
+
+
+def check_factorial(harnesses: Sequence[Harness]) -> Iterator[Finding]:
+    """Yield the factorial protocol's conditions that the cards break, or leave open."""
+    carded = [harness for harness in harnesses if harness.cards]
+    if len(carded) < 2:
+        return
+    cards = [card for harness in carded for card in harness.cards]
+    changes = _changes(cards)
+    moved = _pointers(change for change in changes if change.kind in MOVED)
+    for condition, places in _CONSTANTS.items():
+        for pointer in (pointer for pointer in moved if is_under(pointer, places)):
+            values = (f"{_value(one, pointer)} in {one.label}" for one in carded)
+            yield caution(
+                "not-held-constant",
+                f"The protocol holds the {condition} constant, but `{pointer}` is "
+                f"{series(values, most=NAMED)}. Its effect counts as the harness's.",
+                pointer,
+            )
+    unknown = _gaps(cards) + _pointers(change for change in changes if change.kind in ONE_SIDED)
+    constants = list(itertools.chain(*_CONSTANTS.values()))
+    if unchecked := [field for field in dict.fromkeys(unknown) if is_under(field, constants)]:
+        yield caution(
+            "unverified-harness",
+            f"The protocol holds these constant, but not every card discloses them: "
+            f"{_listed(unchecked)}.",
+        )
+    for a, b in itertools.combinations(carded, 2):
+        between = claim_changes(a.cards[0], b.cards[0])
+        if not any(change.kind in MOVED and change.layer in LAYERS for change in between):
+            yield caution(
+                "indistinct-harnesses",
+                f"The protocol wants harnesses that differ in a layer, but the cards of {a.label} "
+                f"and {b.label} disclose no such difference.",
+            )
+
+
+def _run_settings(harnesses: Sequence[Harness]) -> Iterator[Finding]:
+    seen: dict[str, set[str]] = defaultdict(set)
+    for cell in (cell for harness in harnesses for cell in harness.results):
+        for key, values in cell.run_settings.items():
+            seen[key].update(map(_spelt, values))
+    for key, spelt in sorted(seen.items()):
+        if len(spelt) > 1:
+            message = f"The run setting `{key}` differs: {series(sorted(spelt), most=NAMED)}."
+            yield caution("not-held-constant", message)
+
+
+def _changes(cards: Sequence[Card]) -> list[Change]:
+    return [change for pair in itertools.combinations(cards, 2) for change in claim_changes(*pair)]
+
+
+def _pointers(changes: Iterable[Change]) -> list[str]:
+    return list(dict.fromkeys(change.pointer for change in changes))
+
+
+def _gaps(cards: Iterable[Card]) -> list[str]:
+    return list(dict.fromkeys(pointer for card in cards for pointer in undisclosed(card)))
+
+
+def _listed(fields: Iterable[str]) -> str:
+    return series((f"`{pointer}`" for pointer in fields), most=_FIELDS_NAMED)
+
+
+def _value(harness: Harness, pointer: str) -> str:
+    claims = (governing_claim(card, pointer) for card in harness.cards)
+    return series(sorted({_spelt(UNDISCLOSED if one is None else one) for one in claims}), "or")
+
+
+def _spelt(value: Any) -> str:
+    return f"`{shorten(value if isinstance(value, str) else json.dumps(value))}`"

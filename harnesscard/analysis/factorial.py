@@ -1,0 +1,159 @@
+"""The paper's figures for a complete grid, beside their noise-corrected values."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from harnesscard.analysis.entries import Grid, on_shared_tasks
+from harnesscard.analysis.records import (
+    Component,
+    Components,
+    Factorial,
+    Ratio,
+    Reversal,
+    Reversals,
+    Variance,
+    Verdict,
+    figure,
+    interval_of,
+    tidy,
+)
+from harnesscard.stats import variances
+from harnesscard.stats.anova import Anova, anova_by_run, anova_by_task
+from harnesscard.stats.common import ALPHA, FEWEST_TASKS, ROUNDING, Floats
+from harnesscard.stats.paired import paired_tests
+from harnesscard.stats.variance_intervals import ratio_interval, variance_interval
+from harnesscard.stats.variances import Form, Projection
+
+
+class _Estimates:
+    """What a grid's scores allow: plain values, corrected ones from 2 tasks, intervals from 10."""
+
+    def __init__(self, means: Floats, task_means: Floats | None) -> None:
+        self.means = means
+        self.task_means = task_means if task_means is not None and len(task_means) > 1 else None
+        self.sample = None if self.task_means is None else variances.summarize(self.task_means)
+
+    def form(self, project: Projection, fewest_tasks: int = 2) -> Form | None:
+        enough = self.sample is not None and self.sample.tasks >= fewest_tasks
+        return variances.form(self.sample, project) if self.sample and enough else None
+
+    def component(self, project: Projection) -> Component:
+        form = self.form(project)
+        value = float(np.mean(variances.effect_of(self.means, project) ** 2))
+        return Component(value=tidy(value), corrected=tidy(form.corrected) if form else None)
+
+    def variance(self, project: Projection, levels: list[str], axis: int) -> Variance:
+        form = self.form(project, FEWEST_TASKS)
+        each = np.mean(variances.effect_of(self.means, project) ** 2, axis=axis)
+        return Variance(
+            **dict(self.component(project)),
+            interval=interval_of(variance_interval(form)) if form else None,
+            by=dict(zip(levels, map(tidy, each), strict=True)),
+        )
+
+
+def analyze_grid(grid: Grid) -> Factorial:
+    """Analyse a complete grid on the tasks that all its cells share."""
+    shape = grid.filled.shape
+    names: dict[str, Any] = {"models": grid.models, "harnesses": grid.harnesses}
+    rows = on_shared_tasks(grid.entries)
+    if rows is None:
+        found = _Estimates(np.reshape([entry.score for entry in grid.entries], shape), None)
+    elif rows.size:
+        found = _Estimates(rows.mean(axis=1).reshape(shape), rows.T.reshape(-1, *shape))
+    else:
+        return Factorial(**names, tasks=0, verdict="cannot_tell")
+
+    hv = found.variance(variances.across_harnesses, grid.models, axis=1)
+    mv = found.variance(variances.across_models, grid.harnesses, axis=0)
+    ratio, verdict = _ratio(found, hv, mv)
+    return Factorial(
+        **names,
+        tasks=None if rows is None else rows.shape[1],
+        scores=[list(map(tidy, row)) for row in found.means],
+        verdict="descriptive" if rows is None else verdict,
+        hv=hv,
+        mv=mv,
+        ratio=ratio,
+        components=Components(
+            model=found.component(variances.model_effect),
+            harness=found.component(variances.harness_effect),
+            interaction=found.component(variances.interaction),
+        ),
+        reversals=_reversals(grid, found),
+        **_interaction(grid, found),
+    )
+
+
+def _ratio(found: _Estimates, hv: Variance, mv: Variance) -> tuple[Ratio, Verdict]:
+    top = found.form(variances.across_harnesses, FEWEST_TASKS)
+    bottom = found.form(variances.across_models, FEWEST_TASKS)
+    low, high = 0.0, math.inf
+    interval = None
+    if top and bottom:
+        # Where no gap varies, every one of the tasks shows the same ratio.
+        exact = hv.value / mv.value if mv.value else math.inf if hv.value else math.nan
+        low, high = ratio_interval(top, bottom) or (tidy(exact), tidy(exact))
+        interval = (tidy(low), figure(high)) if low < high else None
+    corrected = None
+    if hv.corrected is not None and mv.corrected is not None and mv.corrected > 0:
+        corrected = tidy(hv.corrected / mv.corrected)
+    ratio = Ratio(
+        value=tidy(hv.value / mv.value) if mv.value else None,
+        corrected=corrected,
+        interval=interval,
+    )
+    return ratio, "harness" if low > 1 else "model" if high < 1 else "cannot_tell"
+
+
+def _reversals(grid: Grid, found: _Estimates) -> Reversals:
+    first, second = np.triu_indices(len(grid.models), 1)
+    gaps = found.means[first] - found.means[second]
+    signs = np.sign(gaps) * (np.abs(gaps) > ROUNDING)
+    clear = None
+    if found.task_means is not None:
+        clear = np.array([paired_tests(rows).p < ALPHA for rows in found.task_means.T]).T
+    reversals, ties = [], 0
+    harness_pairs = list(itertools.combinations(range(len(grid.harnesses)), 2))
+    for left, right in harness_pairs:
+        agreement = signs[:, left] * signs[:, right]
+        ties += int(np.sum(agreement == 0))
+        reversals += [
+            Reversal(
+                models=(grid.models[first[pair]], grid.models[second[pair]]),
+                harnesses=(grid.harnesses[left], grid.harnesses[right]),
+                gaps=(tidy(gaps[pair, left]), tidy(gaps[pair, right])),
+                supported=None if clear is None else bool(clear[pair, left] and clear[pair, right]),
+            )
+            for pair in np.flatnonzero(agreement < 0)
+        ]
+    return Reversals(
+        count=len(reversals),
+        ties=ties,
+        total=len(first) * len(harness_pairs),
+        supported=None if clear is None else sum(bool(one.supported) for one in reversals),
+        list=sorted(reversals, key=lambda one: (not one.supported, one.models, one.harnesses)),
+    )
+
+
+def _interaction(grid: Grid, found: _Estimates) -> dict[str, Any]:
+    anova: Anova | None = None
+    form = found.form(variances.interaction)
+    if form and found.task_means is not None:
+        anova = anova_by_task(found.task_means, form)
+    elif all(entry.task_means is None for entry in grid.entries):
+        runs, width = [entry.scores for entry in grid.entries], len(grid.harnesses)
+        anova = anova_by_run([runs[start : start + width] for start in range(0, len(runs), width)])
+    if anova is None:
+        return {}
+    return {
+        "partial_eta_squared": figure(anova.partial_eta_squared),
+        "omega_squared": figure(anova.omega_squared),
+        "interaction_f": figure(anova.f),
+        "interaction_df": anova.freedom,
+        "interaction_p": figure(anova.p),
+        "error_term": "tasks" if form else "runs",
+    }

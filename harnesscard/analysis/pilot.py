@@ -1,0 +1,158 @@
+"""The noise that a plan rests on: measured in a pilot, or assumed."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from harnesscard.analysis.cautions import caution
+from harnesscard.analysis.entries import Entry, make_entries, task_rows
+from harnesscard.analysis.harnesses import find_harnesses, select, unknown_name
+from harnesscard.analysis.records import ErrorRule
+from harnesscard.errors import InputError
+from harnesscard.findings import Finding
+from harnesscard.results.cells import Results
+from harnesscard.stats.common import FULL_SCORE, MANY_TASKS, ROUNDING, Floats, is_binary
+from harnesscard.stats.power import Noise
+from harnesscard.text import count
+
+
+class Basis(NamedTuple):
+    """What a plan starts from.
+
+    Attributes:
+        source: Where the noise comes from, in a sentence.
+        split: Whether the noise is known in its two parts, and so for any number of trials.
+        tasks: The pilot's number of tasks.
+        trials: The pilot's usual number of trials.
+    """
+
+    noise: Noise
+    source: str
+    split: bool
+    tasks: int | None = None
+    trials: int = 1
+    findings: tuple[Finding, ...] = ()
+
+
+def assumed_parts(between: float, within: float) -> Basis:
+    """Start from stated variances of a paired difference, for tasks that pass or fail."""
+    if not 0 < between + within <= FULL_SCORE**2 or min(between, within) < 0:
+        raise InputError("`--between` and `--within` are in points², with a sum in 0 to 10,000")
+    source = "It rests on the stated variances, for tasks that pass or fail."
+    return Basis(Noise(between, within, binary=True), source, split=True)
+
+
+def assumed_score(score: float) -> Basis:
+    """Start from the most noise that two agents near a score can plausibly show."""
+    source = (
+        f"With no pilot, it assumes scores near {score:g} and no help from pairing or from "
+        "repeated trials. That is cautious: a pilot often halves the number of tasks."
+    )
+    return Basis(Noise(2 * score * (FULL_SCORE - score), 0, binary=True), source, split=False)
+
+
+def from_pilot(
+    results: Results,
+    models: Sequence[str] = (),
+    harnesses: Sequence[str] = (),
+    errors: ErrorRule = "zero",
+) -> Basis:
+    """Average the noise over the pilot's pairs of models under one harness.
+
+    Where there are none, the pairs are one model's under two harnesses.
+    """
+    entries = _chosen(results, models, harnesses, errors)
+    every = list(itertools.combinations(entries, 2))
+    pairs = [(a, b) for a, b in every if a.harness is b.harness]
+    pairs = pairs or [(a, b) for a, b in every if a.label == b.label]
+    if not pairs:
+        raise InputError(
+            "a pilot needs per-task scores for two models under one harness, or for one model "
+            "under two; without them, give no pilot and state `--score`"
+        )
+    trials = {entry: _trial_noise(entry) for entry in entries}
+    measured = {pair: _measure(*pair, trials) for pair in pairs}
+    found = {pair: one for pair, one in measured.items() if one is not None}
+    if not found:
+        raise InputError("no pair in the pilot shares 2 tasks, so it shows no noise")
+    variance, noise, within = np.mean([one[:3] for one in found.values()], axis=0).tolist()
+    if variance < ROUNDING:
+        raise InputError("the pilot's gaps are the same on every task, so it shows no noise")
+
+    used = list(dict.fromkeys(itertools.chain(*found)))
+    tasks = min(one.tasks for one in found.values())
+    usual = min(one.trials for one in found.values())
+    what = f"{count(len(found), 'pair')}, averaged; `--model` and `--harness` choose one"
+    if len(found) == 1:
+        what = " against ".join(entry.name for entry in used)
+    source = f"It rests on the pilot's noise over {count(tasks, 'task')} ({what})."
+    findings = list(results.findings)
+    if tasks < MANY_TASKS:
+        message = f"A pilot of {tasks} tasks gives only a rough variance, and so a rough plan."
+        findings.append(caution("few-tasks", message))
+    split = usual > 1
+    binary = all(trials[entry].binary for entry in used)
+    between = max(variance - noise, 0) if split else variance
+    return Basis(
+        Noise(between, within * split, binary), source, split, tasks, usual, tuple(findings)
+    )
+
+
+def _chosen(
+    results: Results, models: Sequence[str], wanted: Sequence[str], errors: ErrorRule
+) -> list[Entry]:
+    harnesses = find_harnesses(results.cells, ())
+    if wanted:
+        harnesses = list(dict.fromkeys(one for name in wanted for one in select(harnesses, name)))
+    entries = make_entries(harnesses, errors)
+    names = {entry: {entry.label, entry.parts[0].model} for entry in entries}
+    for model in models:
+        if not any(model in known for known in names.values()):
+            raise unknown_name("model", model, sorted({entry.label for entry in entries}))
+    kept = (entry for entry in entries if not models or names[entry].intersection(models))
+    return [entry for entry in kept if entry.usable and entry.task_means is not None]
+
+
+class _Trials(NamedTuple):
+    """Each task's number of trials, and their variance, which is NaN for a single trial."""
+
+    counts: Floats
+    variances: Floats
+    binary: bool
+
+
+def _trial_noise(entry: Entry) -> _Trials:
+    assert entry.sums is not None
+    attempts, unscored, scores, squares = entry.sums
+    counts = (attempts - unscored * (entry.errors == "drop")).astype(float)
+    repeated = np.where(counts > 1, counts, np.nan)
+    variances = FULL_SCORE**2 * np.maximum(squares - scores**2 / repeated, 0) / (repeated - 1)
+    # Only 0 and 1 equal their own squares.
+    binary = np.allclose(scores, squares) if counts.max() > 1 else is_binary(entry.scores)
+    return _Trials(counts, variances, bool(binary))
+
+
+class _Measured(NamedTuple):
+    variance: float
+    trial_noise: float
+    within: float
+    tasks: int
+    trials: int
+
+
+def _measure(a: Entry, b: Entry, trials: dict[Entry, _Trials]) -> _Measured | None:
+    first, second = task_rows([a, b])
+    shared = ~np.isnan(first - second)
+    if shared.sum() < 2:
+        return None
+    usual = min(int(np.median(trials[entry].counts[shared])) for entry in (a, b))
+    noise = within = 0.0
+    for entry in (a, b) if usual > 1 else ():
+        variances = trials[entry].variances[shared]
+        typical = float(np.nanmean(variances))
+        within += typical
+        noise += np.mean(np.nan_to_num(variances, nan=typical) / trials[entry].counts[shared])
+    variance = float((first - second)[shared].var(ddof=1))
+    return _Measured(variance, noise, within, int(shared.sum()), usual)

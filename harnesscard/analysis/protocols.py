@@ -1,0 +1,151 @@
+"""The locked, factorial and sparse protocols, and the choice between them."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from harnesscard.analysis import conditions
+from harnesscard.analysis.attribution import attribute
+from harnesscard.analysis.cautions import NAMED, caution, check_figures, check_scores
+from harnesscard.analysis.entries import Grid, make_entries
+from harnesscard.analysis.factorial import analyze_grid
+from harnesscard.analysis.harnesses import Harness, check_ignored, find_harnesses, select
+from harnesscard.analysis.ranking import rank_models
+from harnesscard.analysis.records import Analysis, ErrorRule, Protocol
+from harnesscard.analysis.sparse import analyze_sparse
+from harnesscard.analysis.summary import summarize
+from harnesscard.errors import InputError
+from harnesscard.findings import Finding
+from harnesscard.results.cells import Results
+from harnesscard.text import count, series
+
+
+def compare_locked(
+    results: Results,
+    *,
+    harness: str | None = None,
+    errors: ErrorRule = "zero",
+    ignore: Sequence[str] = (),
+) -> Analysis:
+    """Compare models under one harness: scores, paired differences and rank ranges.
+
+    Results from several harnesses get the status `mixed`, and nothing is ranked across them.
+
+    Args:
+        results: What `read_results` returns.
+        harness: Keep only this harness: its name, or the start of its fingerprint.
+        errors: Whether an attempt without a verdict counts as `zero`, or is one to `drop`.
+        ignore: JSON Pointers under which cards may differ and still be one harness.
+
+    Raises:
+        InputError: There is no such harness, or a pointer names no field.
+    """
+    return analyze(results, protocol="locked", harness=harness, errors=errors, ignore=ignore)
+
+
+def decompose(
+    results: Results, *, errors: ErrorRule = "zero", ignore: Sequence[str] = ()
+) -> Analysis:
+    """Split the variance of scores between the model and the harness.
+
+    A complete grid of at least 2 × 2 gets the factorial protocol. Any other gets the sparse one:
+    its complete blocks, a mixed model and harness-adjusted scores.
+
+    Args:
+        results: What `read_results` returns.
+        errors: Whether an attempt without a verdict counts as `zero`, or is one to `drop`.
+        ignore: JSON Pointers under which cards may differ and still be one harness.
+
+    Raises:
+        InputError: A pointer names no field.
+    """
+    return analyze(results, protocol="factorial", errors=errors, ignore=ignore)
+
+
+def analyze(
+    results: Results,
+    *,
+    protocol: Literal["locked", "factorial"] | None = None,
+    harness: str | None = None,
+    errors: ErrorRule = "zero",
+    ignore: Sequence[str] = (),
+) -> Analysis:
+    """Analyse results under the protocol given, or else under the one that they fit."""
+    if not isinstance(results, Results):
+        raise TypeError(f"expected what read_results returns, not {type(results).__name__}")
+    if not results.cells:
+        raise InputError("there are no results to analyse")
+    if harness is not None and protocol == "factorial":
+        raise InputError("`--harness` keeps one harness, and the factorial protocol needs two")
+    ignored = check_ignored(ignore)
+    harnesses = find_harnesses(results.cells, ignored)
+    if harness is not None:
+        harnesses, protocol = select(harnesses, harness), "locked"
+    entries = make_entries(harnesses, errors)
+    grid = Grid(entry for entry in entries if entry.usable)
+    chosen, reason = _choose(protocol, harnesses, grid)
+    cells, pairs = rank_models(entries)
+    figures: dict[str, Any]
+    if chosen == "locked":
+        figures = {"harness_status": conditions.harness_status(harnesses, results.findings)}
+        findings = list(conditions.check_locked(harnesses))
+    else:
+        figures, findings = (_factorial if chosen == "factorial" else _sparse)(harnesses, grid)
+    if protocol == "factorial" and chosen != protocol:
+        findings.insert(0, caution("incomplete-grid", f"There are no HV, MV or ratio. {reason}"))
+    analysis = Analysis(
+        **{"models": grid.models, "harnesses": grid.harnesses, **figures},
+        summary="",
+        protocol=chosen,
+        protocol_reason=reason,
+        benchmark=" ".join(filter(None, (results.benchmark, results.benchmark_version))) or None,
+        scale=results.scale,
+        errors=errors,
+        ignored=ignored,
+        cells=cells,
+        pairs=pairs,
+        attribution=attribute(grid.entries),
+        findings=[
+            *results.findings,
+            *check_scores(entries, pairs),
+            *findings,
+            *conditions.check_disclosure(harnesses),
+        ],
+    )
+    return analysis.model_copy(update={"summary": summarize(analysis, entries)})
+
+
+def _choose(asked: str | None, harnesses: list[Harness], grid: Grid) -> tuple[Protocol, str]:
+    if asked == "locked":
+        return "locked", "The locked protocol was asked for."
+    models = count(len(grid.models), "model")
+    size = f"{models} and {count(len(grid.harnesses), 'harness', 'harnesses')}"
+    if grid.is_factorial:
+        return "factorial", f"The scores form a complete grid of {size}."
+    if asked is None and len({harness.name for harness in harnesses}) == 1:
+        return "locked", f"All results name one harness, {harnesses[0].name}."
+    if missing := grid.missing():
+        return "sparse", (
+            f"The grid of {size} lacks {count(len(missing), 'cell')}: "
+            f"{series(missing, most=NAMED)}."
+        )
+    return "sparse", f"A factorial grid needs 2 models and 2 harnesses; this has scores for {size}."
+
+
+Outcome = tuple[dict[str, Any], list[Finding]]
+
+
+def _factorial(harnesses: list[Harness], grid: Grid) -> Outcome:
+    figures = analyze_grid(grid)
+    in_grid = [harness for harness in harnesses if harness.label in grid.harnesses]
+    return dict(figures), [*conditions.check_factorial(in_grid), *check_figures(figures)]
+
+
+def _sparse(harnesses: list[Harness], grid: Grid) -> Outcome:
+    figures, findings = analyze_sparse(grid)
+    for number, block in enumerate(figures["blocks"], 1):
+        findings += check_figures(block, f"Block {number}: ")
+    if figures["blocks"]:
+        # The summary quotes the first block, so its conditions matter as a whole grid's would.
+        quoted = figures["blocks"][0].harnesses
+        findings += conditions.check_factorial([one for one in harnesses if one.label in quoted])
+    return figures, findings

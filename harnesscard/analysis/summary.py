@@ -1,0 +1,191 @@
+"""The first sentence of a report. It claims only what the figures below it support."""
+
+from collections.abc import Sequence
+
+from harnesscard.analysis.attribution import harness_gap
+from harnesscard.analysis.cautions import NAMED, model_spread
+from harnesscard.analysis.conditions import stated_versions
+from harnesscard.analysis.entries import Entry, Grid
+from harnesscard.analysis.records import Analysis, Cell, Factorial, Interval, Pair
+from harnesscard.stats.common import ALPHA, FEWEST_TASKS
+from harnesscard.text import count, series
+
+_CANNOT_TELL = "these data cannot tell whether the harness or the model matters more"
+
+
+def summarize(analysis: Analysis, entries: Sequence[Entry]) -> str:
+    """Return the answer in one sentence, with the caveats that could change it."""
+    grid = Grid(entry for entry in entries if entry.usable)
+    if not grid.entries:
+        return "Nothing can be compared: every cell is unscored or contradicts its claimed score."
+    if analysis.protocol == "locked":
+        answer = _locked(analysis, entries[0])
+    elif analysis.protocol == "factorial":
+        answer = f"Among these {_size(analysis)}, {_factorial(analysis)}"
+    else:
+        answer = _sparse(analysis, grid)
+    return "; ".join([answer, *_caveats(analysis, entries)]) + "."
+
+
+def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
+    rules = {finding.rule for finding in analysis.findings}
+    left_out = [entry for entry in entries if not entry.usable]
+    unscored = sum(entry.unscored for entry in entries if entry.usable)
+    caveats = []
+    if "ignored-differences" in rules:
+        caveats.append(f"differences under {series(analysis.ignored)} were ignored")
+    if "not-held-constant" in rules and analysis.protocol != "sparse":
+        caveats.append("some of the protocol's conditions were not held constant")
+    if unscored:
+        done = "counted as 0" if analysis.errors == "zero" else "left out"
+        verb = "was" if unscored == 1 else "were"
+        caveats.append(f"{count(unscored, 'attempt')} without a verdict {verb} {done}")
+    if left_out:
+        reasons = {"a contradicted claim" if one.disputed else "no verdict" for one in left_out}
+        which = left_out[0].name if len(left_out) == 1 else f"{len(left_out)} cells"
+        caveats.append(f"this leaves out {which}, with {series(sorted(reasons), 'or')}")
+    return caveats
+
+
+def _size(figures: Factorial) -> str:
+    return f"{len(figures.models)} models and {len(figures.harnesses)} harnesses"
+
+
+def _factorial(figures: Factorial) -> str:
+    answer = _harness_or_model(figures)
+    if spread := model_spread(figures):
+        answer += (
+            f"; the models lie up to {spread:.0f} points apart, and the paper's thesis concerns "
+            "only models of similar strength"
+        )
+    return answer
+
+
+def _harness_or_model(figures: Factorial) -> str:
+    hv, mv, ratio, tasks = figures.hv, figures.mv, figures.ratio, figures.tasks
+    if hv is None or mv is None or ratio is None:
+        return f"{_CANNOT_TELL}, since the cells have no task in common"
+    if not hv.value and not mv.value:
+        return f"every cell has the same score, so {_CANNOT_TELL}"
+    plain = f"HV {_number(hv.value)}, MV {_number(mv.value)}"
+    if tasks is None:
+        seen = "as much with the harness as with the model"
+        if hv.value != mv.value:
+            more, less = ("harness", "model") if hv.value > mv.value else ("model", "harness")
+            seen = f"more with the {more} than with the {less}"
+        plain += "" if ratio.value is None else f", ratio {_number(ratio.value)}"
+        return (
+            f"scores vary {seen} ({plain}), but without per-task scores these data cannot tell "
+            "how much of that is noise"
+        )
+    if tasks < FEWEST_TASKS:
+        return f"{_CANNOT_TELL}, with only {count(tasks, 'shared task')}"
+    if ratio.interval is None:
+        evidence = f"{plain}, on {tasks:,} tasks"
+    else:
+        evidence = f"95% interval for HV/MV on {tasks:,} tasks: {_ratio_range(*ratio.interval)}"
+    answers = {
+        "harness": "the harness moves scores more than the model does",
+        "model": "the model moves scores more than the harness does",
+    }
+    return f"{answers.get(figures.verdict or '', _CANNOT_TELL)} ({evidence})"
+
+
+def _ratio_range(low: float, high: float | None) -> str:
+    if high is None:
+        return f"at least {_number(low)}" if low else "any value"
+    return f"{_number(low)} to {_number(high)}"
+
+
+def _number(value: float) -> str:
+    return f"{value:.2g}" if abs(value) < 0.1 else f"{value:,.2f}"
+
+
+def _points(gap: float, interval: Interval | None) -> str:
+    # A gap or an end that rounds to 0.0 would hide which side of 0 it is on.
+    def spelt(value: float) -> str:
+        return (f"{value:.1g}" if 0 < abs(value) < 0.05 else f"{value:.1f}").replace("-", "−")
+
+    ends = f", 95% interval {spelt(interval[0])} to {spelt(interval[1])}" if interval else ""
+    return f"{spelt(gap)} points{ends}"
+
+
+def _locked(analysis: Analysis, any_entry: Entry) -> str:
+    if analysis.harness_status == "mixed":
+        number = len({cell.harness for cell in analysis.cells})
+        return (
+            f"These results come from {number} harnesses, not one, so no model can be called "
+            "better than a model under another"
+        )
+    harness = any_entry.harness
+    doubt = {
+        "undisclosed": ", which has no card",
+        "unverified": ", which its card does not fully pin down",
+    }.get(analysis.harness_status or "", "")
+    if len(stated_versions(harness)) > 1:
+        doubt = ", whose version differs between runs"
+    cells = [cell for cell in analysis.cells if cell.label in analysis.models]
+    return f"Under {harness.label}{doubt}, {_best_model(cells, analysis.pairs)}"
+
+
+def _best_model(cells: list[Cell], pairs: list[Pair]) -> str:
+    top = next((cell for cell in cells if cell.rank == (1, 1)), cells[0])
+    if len(cells) == 1:
+        score = _points(top.score or 0, top.interval)
+        return f"{top.label} scores {score}, and there is no other model to compare it with"
+    own = [pair for pair in pairs if top.label in (pair.a, pair.b)]
+    if all(pair.p is None for pair in pairs):
+        lack = "per-task scores" if pairs[0].tasks is None else "at least 2 shared tasks"
+        low, high = cells[-1].score or 0, cells[0].score or 0
+        seen = f"run from {low:.1f} to {high:.1f}" if low < high else f"are all {low:.1f}"
+        return f"scores {seen}, but without {lack} these data cannot tell which model is best"
+    closest = min(own, key=lambda pair: pair.difference or 0)
+    tasks = closest.tasks or 0
+    gap = f"{_points(closest.difference or 0, closest.interval)}, on {count(tasks, 'task')}"
+    if top.rank == (1, 1):
+        if min(pair.tasks or 0 for pair in own) < FEWEST_TASKS:
+            return f"{top.label} has the lead, but on too few shared tasks to call it the best"
+        if len(cells) == 2:
+            return f"{top.label} is ahead of {closest.b} (by {gap})"
+        return f"{top.label} is ahead of all {len(cells) - 1} other models ({closest.b} by {gap})"
+    if len(cells) == 2:
+        return f"these data cannot tell {closest.a} from {closest.b} (a gap of {gap})"
+    rivals = [
+        pair.b if pair.a == top.label else pair.a
+        for pair in own
+        if pair.a != top.label or pair.p_adjusted is None or pair.p_adjusted >= ALPHA
+    ]
+    return (
+        f"these data cannot tell which of {len(cells)} models is best: none scores higher than "
+        f"{top.label} ({top.score:.1f}), but it is not clearly ahead of "
+        f"{series(rivals, 'or', most=NAMED)}"
+    )
+
+
+def _sparse(analysis: Analysis, grid: Grid) -> str:
+    if len(grid.models) == 1:
+        return f"With one model, {_CANNOT_TELL}: {_one_model(grid.entries)}"
+    if len(grid.harnesses) == 1:
+        return f"With one harness, {_CANNOT_TELL}"
+    if not analysis.pairs:
+        return f"No two models ran under the same harness, so there is no winner and {_CANNOT_TELL}"
+    filled = f"The results fill {len(grid.entries):,} of the grid's {grid.filled.size:,} cells"
+    if not analysis.blocks:
+        return f"{filled} and no two models share two harnesses, so {_CANNOT_TELL}"
+    block = analysis.blocks[0]
+    return f"{filled}; in its largest complete block, of {_size(block)}, {_factorial(block)}"
+
+
+def _one_model(entries: list[Entry]) -> str:
+    ordered = sorted(entries, key=lambda entry: round(entry.score, 9))
+    worst, best = ordered[0], ordered[-1]
+    said = f"{best.label} scores {best.score:.1f} under {best.harness.label}"
+    if len(entries) == 1:
+        return said
+    said += f" and {worst.score:.1f} under {worst.harness.label}"
+    if len(entries) > 2:
+        return f"{said}, the two ends of {len(entries)} harnesses"
+    gap, interval = harness_gap([best], [worst])
+    if gap is None or interval is None:
+        return f"{said}, a gap that has no interval"
+    return f"{said} (on their shared tasks, a gap of {_points(gap, interval)})"

@@ -1,0 +1,89 @@
+"""Intervals for a variance of cell means, and for the ratio of two."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from harnesscard.stats.common import ROUNDING, TAIL, Floats, Z
+from harnesscard.stats.variances import Form
+
+DRAWS = 10_000
+_SEED = 0
+
+
+def variance_interval(form: Form) -> tuple[float, float] | None:
+    """Return the variances under which the observed one is not surprising.
+
+    For a true variance s², an observed one is s² + 2s·along + size, over draws of the noise.
+    There is no interval where no task varies, since the noise is then unknown.
+    """
+    if not form.bias:
+        return None
+    along, size = _draw_noise(form)
+    low = 0.0
+    if np.mean(size <= form.value) > 1 - TAIL:
+        ends, share = _share_below(form.value, along, size)
+        low = float(ends[(ends > 0) & (share <= 1 - TAIL)][0]) ** 2
+    # An observation that is small even for pure noise would otherwise leave nothing to keep.
+    ends, share = _share_below(max(form.value, float(np.median(size))), along, size)
+    return low, float(ends[share >= TAIL][-1]) ** 2
+
+
+def _draw_noise(form: Form) -> tuple[Floats, Floats]:
+    """Return each draw's part along the effect, and its squared length."""
+    # On its principal axes the noise is the same however the models and harnesses are ordered.
+    variances, axes = np.linalg.eigh(form.noise @ form.noise.T)
+    kept = variances > ROUNDING * variances[-1]
+    loads = np.abs(axes.T @ (form.noise @ form.effect))[kept] / (math.sqrt(form.value) or 1)
+    draws = _student_draws(form.tasks - 1, len(loads))
+    return draws @ loads, draws**2 @ variances[kept]
+
+
+@lru_cache(maxsize=4)
+def _student_draws(freedom: int, dimensions: int) -> Floats:
+    # Student's tails allow for a covariance that is itself estimated. Resampled tasks do not.
+    random = np.random.default_rng(_SEED)
+    stretch = np.sqrt(freedom / random.chisquare(freedom, (DRAWS, 1)))
+    return random.standard_normal((DRAWS, dimensions)) * stretch
+
+
+def _share_below(observed: float, along: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Return the values of s at which the share of draws below `observed` falls, and that share."""
+    room = along**2 - size + observed
+    centre, reach = -along[room > 0], np.sqrt(room[room > 0])
+    starts, ends = np.sort(centre - reach), np.sort(centre + reach)
+    return ends, (np.searchsorted(starts, ends, side="right") - np.arange(len(ends))) / DRAWS
+
+
+def ratio_interval(top: Form, bottom: Form) -> tuple[float, float] | None:
+    """Return Fieller's interval for top / bottom, which encloses every ratio that is kept.
+
+    Either end may be infinite. There is none where no task varies.
+    """
+    if not top.bias and not bottom.bias:
+        return None
+    # For top − θ·bottom, each of these is a quadratic in θ. A negative estimate counts as 0,
+    # which only widens the interval and keeps it from being empty.
+    gap = _quadratic(np.array([max(top.corrected, 0)]), np.array([max(bottom.corrected, 0)]))
+    linear = _quadratic(top.noise @ top.effect, bottom.noise @ bottom.effect)
+    square = _quadratic(top.noise @ top.noise.T, bottom.noise @ bottom.noise.T)
+    # The gap's variance is the larger of two, so the kept set is the union of two.
+    variances = 4 * linear - 2 * square, 2 * square
+    kept = [end for variance in variances for end in _not_positive(*(gap - Z**2 * variance))]
+    return (min(kept), max(kept)) if kept else (math.inf, math.inf)
+
+
+def _quadratic(first: Floats, second: Floats) -> Floats:
+    """Return the coefficients of the squared length of first − θ·second, the highest first."""
+    return np.array([np.vdot(second, second), -2 * np.vdot(first, second), np.vdot(first, first)])
+
+
+def _not_positive(a: float, b: float, c: float) -> list[float]:
+    """Return the ends of the pieces of θ ≥ 0 on which aθ² + bθ + c ≤ 0."""
+    ends = [float(root.real) for root in np.roots([a, b, c]) if not root.imag and root.real > 0]
+    if c <= 0:
+        ends.append(0.0)
+    if (a, b, c) <= (0, 0, 0):
+        ends.append(math.inf)
+    return ends
