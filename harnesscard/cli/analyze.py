@@ -1,0 +1,83 @@
+"""`harnesscard analyze`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
+from harnesscard.cli.overwriting import spare_cards
+from harnesscard.cli.reading import load_results, reading_options
+from harnesscard.findings import has_errors
+
+
+@click.command("analyze")
+@click.argument(
+    "paths", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["locked", "factorial"]),
+    help="Compare models under one harness, or a grid of models by harnesses. "
+    "The default follows from the data.",
+)
+@click.option("--harness", metavar="NAME", help="Keep only the results under this harness.")
+@click.option(
+    "--errors",
+    type=click.Choice(["zero", "drop"]),
+    default="zero",
+    show_default=True,
+    help="Count an attempt without a verdict as 0, or leave it out.",
+)
+@click.option(
+    "--ignore",
+    metavar="POINTER",
+    multiple=True,
+    help="Take cards that differ only under this pointer as one harness. Repeatable.",
+)
+@reading_options
+@format_option("text", "json", "markdown", "latex", "html")
+@output_option
+@click.option(
+    "--plots",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also save each plot in this folder, as SVG, PDF and PNG.",
+)
+def command(
+    paths: tuple[Path, ...],
+    protocol: Literal["locked", "factorial"] | None,
+    harness: str | None,
+    errors: Literal["zero", "drop"],
+    ignore: tuple[str, ...],
+    reading: dict[str, Any],
+    format_name: str,
+    output: Path | None,
+    plots: Path | None,
+) -> None:
+    """Tell whether it is the model or the harness.
+
+    RESULTS are tables (CSV, TSV, JSON Lines, Parquet, xlsx), tagged result files, other tools'
+    results, or folders of them. A complete grid of at least 2 models by 2 harnesses is analysed
+    as factorial, one harness as locked, and anything else as a sparse leaderboard.
+
+    Exits 1, after writing the report, if the results hold an error, such as a claimed score that
+    the rows do not give.
+    """
+    # Imported here, so that `--help` works without the `analysis` extra.
+    from harnesscard.analysis.protocols import analyze
+    from harnesscard.reports.analysis.layout import lay_out
+    from harnesscard.reports.document import write
+    from harnesscard.reports.plots.output import save_plots
+
+    spare_cards(output)
+    results = load_results(paths, reading)
+    analysis = analyze(results, protocol=protocol, harness=harness, errors=errors, ignore=ignore)
+    if format_name == "json":
+        emit_json(analysis.to_dict(), output)
+    else:
+        emit(write(lay_out(analysis), format_name, wants_colour(output)), output)
+    if plots:
+        save_plots(lay_out(analysis).plots(), plots)
+    if has_errors(analysis.findings):
+        click.get_current_context().exit(1)

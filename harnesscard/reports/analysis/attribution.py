@@ -1,0 +1,73 @@
+"""Each gap between two harnesses, beside the card fields that differ."""
+
+from harnesscard.analysis.records import Analysis, Attribution
+from harnesscard.reports import decimals
+from harnesscard.reports.analysis.columns import Column, maybe, tabulate
+from harnesscard.reports.cards import values
+from harnesscard.reports.document.blocks import Block, Listing, Paragraph, Section
+from harnesscard.reports.spans import Inline, Span, joined, ticked
+from harnesscard.reports.tables import Table
+from harnesscard.text import count
+
+_MOST_IN_FULL, _MOST_UNDISCLOSED = 3, 6
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    """Return the section on attribution, if two harnesses have cards and share a model."""
+    # The fewer layers differ, the more a gap says.
+    gaps = sorted(analysis.attribution, key=lambda gap: (len(gap.layers), -(gap.difference or 0)))
+    if not gaps:
+        return []
+    columns: list[Column[Attribution]] = [
+        Column("Harness A", lambda gap: gap.a, numeric=False),
+        Column("Harness B", lambda gap: gap.b, numeric=False),
+        Column("A − B", lambda gap: maybe(gap.difference, decimals.points), "no shared task"),
+        Column("95% interval", lambda gap: maybe(gap.interval, decimals.between)),
+        Column("Models", lambda gap: f"{len(gap.models):,}"),
+        Column(
+            "Cards differ in",
+            lambda gap: ", ".join(gap.layers) or "nothing disclosed",
+            numeric=False,
+        ),
+    ]
+    note = (
+        "Intervals are paired by task, and not corrected for the number of gaps."
+        if any(gap.interval for gap in gaps)
+        else "Without scores on several shared tasks there are no intervals: a gap may be noise."
+    )
+    blocks: list[Block] = [
+        Listing(
+            "Gaps between harnesses, averaged over the models that ran under both.",
+            tabulate(columns, {"": gaps}),
+            brief=10,
+        ),
+        Paragraph(note, "note"),
+        *(
+            Section(f"{gap.a} against {gap.b}", _fields(gap), minor=at >= _MOST_IN_FULL)
+            for at, gap in enumerate(gaps)
+        ),
+    ]
+    return [Section("What differs between the harnesses", blocks)]
+
+
+def _fields(gap: Attribution) -> list[Block]:
+    blocks: list[Block] = [Paragraph(ticked(gap.advice))]
+    digits = values.digits_to_tell_apart(side for pair in gap.values.values() for side in pair)
+    rows = [
+        [values.title(pointer), *(_value(pointer, side, digits) for side in gap.values[pointer])]
+        for pointer in gap.pointers
+    ]
+    if rows:
+        caption = f"The {count(len(rows), 'disclosed setting')} in which the cards differ."
+        blocks.append(Listing(caption, Table(["Field", gap.a, gap.b], rows), brief=6))
+    if gap.undisclosed:
+        named: list[Inline] = [Span(name, "code") for name in gap.undisclosed[:_MOST_UNDISCLOSED]]
+        if more := len(gap.undisclosed) - len(named):
+            named.append(f"and {more:,} more, which the JSON lists")
+        opening = "Undisclosed in one card or both, and so possible causes too: "
+        blocks.append(Paragraph([opening, joined(named), "."], "note"))
+    return blocks
+
+
+def _value(pointer: str, value: object, digits: int) -> Inline:
+    return Span("absent", "muted") if value is None else values.show(pointer, value, digits)

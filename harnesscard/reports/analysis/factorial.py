@@ -1,0 +1,224 @@
+"""The figures of a complete grid: its scores, variances and reversals."""
+
+from harnesscard.analysis.records import Component, Factorial, Ratio, Reversal, Reversals, Variance
+from harnesscard.reports import decimals
+from harnesscard.reports.analysis.columns import Column, maybe, or_gap, tabulate
+from harnesscard.reports.document.blocks import (
+    Block,
+    Headline,
+    Headlines,
+    Listing,
+    Paragraph,
+    Section,
+)
+from harnesscard.reports.plots.grid import heat_map
+from harnesscard.reports.plots.interaction import interaction
+from harnesscard.reports.plots.variances import variances
+from harnesscard.reports.spans import Inline, Span
+from harnesscard.reports.tables import Table
+from harnesscard.stats.common import FEWEST_TASKS
+from harnesscard.text import count
+
+_NOISE = "no more than noise"
+_MOST_COLUMNS = 8
+_ERROR_TERMS = {
+    "tasks": "The error term is model × harness × task, and p has the Greenhouse–Geisser correction.",
+    "runs": "The error term is between runs, so this speaks only of reruns of these very tasks, "
+    "and cannot be compared with a per-task η².",
+}
+
+
+def sections(grid: Factorial) -> list[Section]:
+    """Return the sections on a grid, the main one first."""
+    plots = [heat_map(_cells(grid), _grid_caption(grid))] if grid.scores else []
+    return [Section(f"The grid: {size(grid)}", [*overview(grid), *plots]), *detail(grid)]
+
+
+def size(grid: Factorial) -> str:
+    """Return `3 models × 2 harnesses`."""
+    return (
+        f"{count(len(grid.models), 'model')} × {count(len(grid.harnesses), 'harness', 'harnesses')}"
+    )
+
+
+def overview(grid: Factorial) -> list[Block]:
+    """Return a grid's headline figures and its scores."""
+    if not (grid.hv and grid.mv and grid.ratio and grid.reversals):
+        return [Paragraph("Its cells have no task in common, so it has no figures.")]
+    supported = maybe(grid.reversals.supported, "{:,} supported by paired tests".format)
+    headlines = [
+        Headline("Harness variance (HV)", decimals.variance(grid.hv.value), _less_noise(grid.hv)),
+        Headline("Model variance (MV)", decimals.variance(grid.mv.value), _less_noise(grid.mv)),
+        Headline("HV / MV", ratio_value(grid.ratio), _ratio_detail(grid, grid.ratio)),
+        Headline("Ranking reversals", reversed_of(grid.reversals), or_gap(supported, "untested")),
+    ]
+    return [Headlines(headlines), *_score_table(grid, grid.hv, grid.mv)]
+
+
+def detail(grid: Factorial) -> list[Section]:
+    """Return the sections on a grid's variances and reversals."""
+    if not (grid.hv and grid.mv and grid.components and grid.reversals):
+        return []
+    parts = {
+        "HV": grid.hv,
+        "MV": grid.mv,
+        "Harness means": grid.components.harness,
+        "Model means": grid.components.model,
+        "Interaction": grid.components.interaction,
+    }
+    return [
+        Section("Variances", [*_variances(grid, parts), variances(parts, grid.ratio)]),
+        Section("Ranking reversals", _reversals(grid, grid.reversals)),
+    ]
+
+
+def ratio_value(ratio: Ratio) -> Inline:
+    """Write HV / MV as the paper computes it."""
+    return or_gap(maybe(ratio.value, decimals.ratio), "MV is 0")
+
+
+def ratio_interval(ratio: Ratio) -> Inline | None:
+    """Write the interval of HV / MV, if it has one."""
+    return None if ratio.interval is None else decimals.between(ratio.interval, decimals.ratio)
+
+
+def reversed_of(reversals: Reversals) -> str:
+    """Return `6 of 9`."""
+    return f"{reversals.count:,} of {reversals.total:,}"
+
+
+def _cells(grid: Factorial) -> dict[tuple[str, str], float]:
+    return {
+        (model, harness): score
+        for model, row in zip(grid.models, grid.scores or [], strict=False)
+        for harness, score in zip(grid.harnesses, row, strict=True)
+    }
+
+
+def _grid_caption(grid: Factorial) -> str:
+    shared = f" on the {count(grid.tasks, 'task')} that every cell has" if grid.tasks else ""
+    return f"Scores{shared}."
+
+
+def _why_not(grid: Factorial) -> str:
+    if grid.tasks is None:
+        return "no per-task scores"
+    return "too few tasks" if grid.tasks < FEWEST_TASKS else "no gap varies between tasks"
+
+
+def _corrected(part: Component) -> str | None:
+    if part.corrected is None:
+        return None
+    return decimals.variance(part.corrected) if part.corrected > 0 else _NOISE
+
+
+def _interval(part: Component) -> str | None:
+    interval = part.interval if isinstance(part, Variance) else None
+    return None if interval is None else decimals.between(interval, decimals.variance)
+
+
+def _less_noise(part: Variance) -> str:
+    if part.corrected is None:
+        return "points², noise included"
+    return f"points²; {_corrected(part)}" + " without noise" * (part.corrected > 0)
+
+
+def _ratio_detail(grid: Factorial, ratio: Ratio) -> Inline:
+    if interval := ratio_interval(ratio):
+        return ["95% interval without noise: ", interval]
+    return ["no interval: ", Span(_why_not(grid), "gap")]
+
+
+def _score_table(grid: Factorial, hv: Variance, mv: Variance) -> list[Block]:
+    def margin(variance: Variance, name: str) -> Span:
+        return Span(decimals.variance(variance.by[name]), "muted")
+
+    scores = _cells(grid)
+    lines: list[list[Inline]] = [
+        ["", *grid.harnesses, "HV"],
+        *(
+            [model, *(decimals.points(scores[model, h]) for h in grid.harnesses), margin(hv, model)]
+            for model in grid.models
+        ),
+        ["MV", *(margin(mv, harness) for harness in grid.harnesses), ""],
+    ]
+    if len(grid.harnesses) > max(_MOST_COLUMNS, len(grid.models)):
+        lines = [list(line) for line in zip(*lines, strict=True)]
+    caption = (
+        f"{_grid_caption(grid)} HV is a model's variance across harnesses, and MV the reverse."
+    )
+    return [Listing(caption, Table(lines[0], lines[1:], range(1, len(lines[0]))))]
+
+
+def _variances(grid: Factorial, parts: dict[str, Component]) -> list[Block]:
+    columns: list[Column[str]] = [
+        Column("Variance", str, numeric=False),
+        Column("As in the paper", lambda name: decimals.variance(parts[name].value)),
+        Column("Less noise", lambda name: _corrected(parts[name])),
+        Column("Its 95% interval", lambda name: _interval(parts[name]), "not estimated"),
+    ]
+    notes = [
+        "HV is harness means plus interaction, and MV is model means plus interaction.",
+        "They describe only these models and harnesses.",
+    ]
+    if parts["HV"].corrected is not None:
+        notes.append(
+            "Sampling noise inflates the figures as the paper (arXiv 2605.23950) defines them."
+        )
+    if _interval(parts["HV"]):
+        notes.append("Intervals speak of tasks like these, not of reruns of this very set.")
+    else:
+        missing = "Intervals" if _corrected(parts["HV"]) else "Corrected values and intervals"
+        notes.append(f"{missing} are missing: {_why_not(grid)}.")
+    return [
+        Listing("Variances of the cell means, in points².", tabulate(columns, {"": list(parts)})),
+        Paragraph(" ".join(notes), "note"),
+        Paragraph(["The interaction's ", _interaction(grid)]),
+    ]
+
+
+def _interaction(grid: Factorial) -> Inline:
+    if grid.partial_eta_squared is None or grid.error_term is None:
+        return ["partial η² is ", Span("undefined", "gap"), "; the cautions say why."]
+    text = f"partial η² is {decimals.fraction(grid.partial_eta_squared)}"
+    if grid.omega_squared is not None:
+        omega = decimals.fraction(grid.omega_squared) if grid.omega_squared > 0 else _NOISE
+        text += f" and its ω² is {omega}"
+    if grid.interaction_f is not None and grid.interaction_df and grid.interaction_p is not None:
+        p = decimals.probability(grid.interaction_p)
+        text += f": F{grid.interaction_df} = {grid.interaction_f:.2f}, p {'= ' * (p[0] != '<')}{p}"
+    return f"{text}. {_ERROR_TERMS[grid.error_term]}"
+
+
+def _reversals(grid: Factorial, reversals: Reversals) -> list[Block]:
+    ties = f", and {reversals.ties:,} had a tie" if reversals.ties else ""
+    text = (
+        f"In {reversed_of(reversals)} choices of two models and two harnesses, "
+        f"the models change places{ties}."
+    )
+    plot = interaction(_cells(grid), reversals.list)
+    if not reversals.count:
+        return [Paragraph(text), plot]
+    if reversals.supported is None:
+        text += f" Noise alone makes reversals, and these cannot be tested: {_why_not(grid)}."
+    else:
+        text += (
+            f" Noise alone makes reversals. In {reversals.supported:,}, both gaps have a paired p "
+            "below 0.05, not adjusted for the number of tests; those are called supported."
+        )
+    columns: list[Column[Reversal]] = [
+        Column("Model A", lambda one: one.models[0], numeric=False),
+        Column("Model B", lambda one: one.models[1], numeric=False),
+        Column("A leads under", lambda one: one.harnesses[one.gaps[0] < 0], numeric=False),
+        Column("by", lambda one: decimals.points(max(one.gaps))),
+        Column("B leads under", lambda one: one.harnesses[one.gaps[0] > 0], numeric=False),
+        Column("by", lambda one: decimals.points(-min(one.gaps))),
+        Column("Supported", lambda one: maybe(one.supported, _yes_or_no), "untested", False),
+    ]
+    clearest = sorted(reversals.list, key=lambda one: (not one.supported, -min(map(abs, one.gaps))))
+    table = tabulate(columns, {"": clearest})
+    return [Paragraph(text), plot, Listing("The reversals, clearest first.", table, brief=8)]
+
+
+def _yes_or_no(supported: bool) -> Inline:
+    return Span("yes", "strong") if supported else "no"

@@ -1,0 +1,55 @@
+"""The order of an analysis report: the answer, its table, the cautions, and then the detail."""
+
+from harnesscard.analysis.records import Analysis
+from harnesscard.findings import Severity
+from harnesscard.reports.analysis import attribution, factorial, scores, sparse
+from harnesscard.reports.document.blocks import Block, Cautions, Document, Paragraph, Section
+from harnesscard.reports.spans import Span, joined, ticked
+from harnesscard.text import count
+
+_KICKERS = {
+    "locked": "Locked protocol",
+    "factorial": "Factorial protocol",
+    "sparse": "Sparse results",
+}
+_SCALES = {"fraction": "fractions", "percent": "per cent"}
+
+
+def lay_out(analysis: Analysis) -> Document:
+    """Return the report, ready for any format."""
+    main, *detail = _sections(analysis)
+    cautions = [Section("Cautions", [Cautions(analysis.findings)])] if analysis.findings else []
+    question = "Models under one harness" if analysis.protocol == "locked" else "Model or harness?"
+    return Document(
+        kicker=" · ".join(filter(None, [_KICKERS[analysis.protocol], analysis.benchmark])),
+        title=question,
+        answer=ticked(analysis.summary),
+        blocks=[*_preamble(analysis), main, *cautions, *detail],
+    )
+
+
+def _sections(analysis: Analysis) -> list[Section]:
+    gaps = attribution.sections(analysis)
+    if analysis.protocol == "factorial":
+        return [*factorial.sections(analysis), *gaps, *scores.sections(analysis)]
+    if analysis.protocol == "locked":
+        return [*scores.sections(analysis), *gaps]
+    if analysis.adjusted_scores or analysis.blocks:
+        return [*sparse.sections(analysis), *gaps, *scores.sections(analysis)]
+    return [*scores.sections(analysis), *sparse.sections(analysis), *gaps]
+
+
+def _preamble(analysis: Analysis) -> list[Block]:
+    blocks: list[Block] = []
+    if errors := sum(finding.severity == Severity.ERROR for finding in analysis.findings):
+        text = (
+            f"These results have {count(errors, 'error')}. See the cautions before you quote them."
+        )
+        blocks.append(Paragraph(text, "caution"))
+    if analysis.ignored:
+        pointers = joined([Span(pointer, "code") for pointer in analysis.ignored])
+        ignored = ["Cards that differ only under ", pointers, " count as one harness, as asked."]
+        blocks.append(Paragraph(ignored, "caution"))
+    benchmark = f" The benchmark is {analysis.benchmark}." if analysis.benchmark else ""
+    scale = f" Scores were read as {_SCALES[analysis.scale]}, and are shown in points (0 to 100)."
+    return [*blocks, Paragraph([ticked(analysis.protocol_reason), benchmark, scale], "note")]

@@ -1,0 +1,183 @@
+"""The scores under each harness, and the paired differences between its models."""
+
+from harnesscard.analysis.records import Analysis, Cell, Pair
+from harnesscard.reports import decimals
+from harnesscard.reports.analysis.columns import Column, grouped, maybe, or_gap, tabulate
+from harnesscard.reports.cards.values import abbreviated, digits_to_tell_apart
+from harnesscard.reports.document.blocks import Block, Listing, Paragraph, Section
+from harnesscard.reports.plots.ranking import Entry, ranking
+from harnesscard.reports.spans import Inline, Span
+from harnesscard.reports.tables import Table
+from harnesscard.stats.common import ALPHA
+from harnesscard.text import count
+
+_STATUS = {
+    "locked": "every result has the same card, which discloses every core field",
+    "unverified": "the results share a fingerprint, but may differ in what the card leaves open",
+    "mixed": "the results come from several harnesses, and nothing is ranked across them",
+    "undisclosed": "no card shows that these results come from one harness",
+}
+_TESTS = {"t": "paired t test on task means", "mcnemar": "exact McNemar test", "sign": "sign test"}
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    """Return the section on scores, and the one on pairs if there are any."""
+    scores = Section("Scores", _scores(analysis))
+    return [scores, Section("Paired differences", _pairs(analysis))] if analysis.pairs else [scores]
+
+
+def _scores(analysis: Analysis) -> list[Block]:
+    # A leaderboard's fullest harnesses say the most, and a terminal shows only the first rows.
+    by_harness = grouped(analysis.cells, lambda cell: cell.harness)
+    by_harness = dict(sorted(by_harness.items(), key=lambda item: -len(item[1])))
+    blocks: list[Block] = []
+    if status := analysis.harness_status:
+        blocks.append(
+            Paragraph(["Harness status: ", Span(status, "strong"), f" ({_STATUS[status]})."])
+        )
+    under = next(iter(by_harness)) if len(by_harness) == 1 else "each harness"
+    table = tabulate(_score_columns(analysis), by_harness)
+    blocks += [
+        Listing(f"Scores under {under}.", table, brief=40 if status else 24),
+        Paragraph(_how_to_read(analysis.cells), "note"),
+    ]
+    if not analysis.adjusted_scores:
+        blocks += _ranking(by_harness)
+    return [*blocks, *_fingerprints(by_harness)]
+
+
+def _score_columns(analysis: Analysis) -> list[Column[Cell]]:
+    cells = analysis.cells
+    columns: list[Column[Cell]] = [
+        Column("Model", lambda cell: cell.label, numeric=False),
+        Column("Score", lambda cell: or_gap(maybe(cell.score, decimals.points), "no verdict")),
+        Column("95% interval", lambda cell: maybe(cell.interval, decimals.between)),
+        Column("Rank", lambda cell: maybe(cell.rank, _places), "unranked"),
+        Column("Tasks", lambda cell: maybe(cell.tasks, "{:,}".format), "unknown"),
+        Column("Attempts", lambda cell: f"{cell.trials:,}" if _by_task(cell) else None, "unknown"),
+        Column("Runs", lambda cell: None if _by_task(cell) else f"{cell.trials:,}", "by task"),
+    ]
+    if any(cell.errors for cell in cells):
+        dropped = analysis.errors == "drop"
+
+        def other_way(cell: Cell) -> Inline:
+            score = cell.score_errors_zero if dropped else cell.score_errors_dropped
+            return or_gap(maybe(score, decimals.points), "no verdict")
+
+        columns += [
+            Column("Unscored", lambda cell: f"{cell.errors:,}"),
+            Column("With those as 0" if dropped else "Without those", other_way),
+        ]
+    return [*columns, Column("Cost", lambda cell: maybe(cell.cost, decimals.fraction), "not given")]
+
+
+def _by_task(cell: Cell) -> bool:
+    # A run's score may come with a number of tasks, but it counts as one trial.
+    return cell.tasks is not None and cell.trials >= cell.tasks
+
+
+def _places(rank: tuple[int, int]) -> str:
+    return "–".join(map(str, dict.fromkeys(rank)))
+
+
+def _how_to_read(cells: list[Cell]) -> str:
+    notes = {
+        "Intervals are clustered by task: they speak of tasks like these, not of reruns of this "
+        "very set.": any(cell.interval for cell in cells),
+        "Without per-task scores there are no intervals.": not all(map(_by_task, cells)),
+        "A score on one task has no interval.": any(
+            _by_task(cell) and cell.score is not None and not cell.interval for cell in cells
+        ),
+        "A rank is the range of places that the paired tests leave open, and holds under that "
+        "harness only.": any(cell.rank for cell in cells),
+        "Unscored attempts have no verdict.": any(cell.errors for cell in cells),
+        "Cost is the mean for one attempt, in the unit of the results.": any(
+            cell.cost is not None for cell in cells
+        ),
+    }
+    return " ".join(note for note, applies in notes.items() if applies)
+
+
+def _ranking(by_harness: dict[str, list[Cell]]) -> list[Block]:
+    cells = [cell for members in by_harness.values() for cell in members]
+    groups = {
+        harness: [
+            Entry(c.label, c.score, c.interval) for c in members if c.rank and c.score is not None
+        ]
+        for harness, members in by_harness.items()
+    }
+    caption = "Scores, best first. Whether two differ is for the paired test, not their overlap."
+    if unranked := sum(cell.rank is None for cell in cells):
+        caption += f" Left out: {unranked:,} unranked."
+    return [*ranking(groups, "Score", caption)]
+
+
+def _fingerprints(by_harness: dict[str, list[Cell]]) -> list[Block]:
+    found = {
+        harness: sorted({cell.fingerprint for cell in cells if cell.fingerprint})
+        for harness, cells in by_harness.items()
+    }
+    if not any(found.values()):
+        return []
+    digits = digits_to_tell_apart(found.values())
+    rows = [
+        [
+            harness,
+            or_gap(maybe(one, lambda text: Span(abbreviated(text, digits), "code")), "no card"),
+        ]
+        for harness, fingerprints in found.items()
+        for one in fingerprints or [None]
+    ]
+    return [
+        Listing("The cards of these results.", Table(["Harness", "Fingerprint"], rows), brief=10)
+    ]
+
+
+def _pairs(analysis: Analysis) -> list[Block]:
+    tested = [pair for pair in analysis.pairs if pair.p_adjusted is not None]
+    if not tested:
+        text = "No two models can be tested: that needs scores on several tasks that both ran."
+        return [Paragraph(f"{text} The JSON lists the plain differences.")]
+    apart = sum(map(_differs, tested))
+    tests = " or the ".join(
+        text for test, text in _TESTS.items() if any(p.test == test for p in tested)
+    )
+    columns: list[Column[Pair]] = [
+        Column("Model A", lambda pair: pair.a, numeric=False),
+        Column("Model B", lambda pair: pair.b, numeric=False),
+        Column("A − B", lambda pair: maybe(pair.difference, decimals.points)),
+        Column("95% interval", lambda pair: maybe(pair.interval, decimals.between)),
+        Column("p", lambda pair: maybe(pair.p, decimals.probability), "untested"),
+        Column("Holm's p", lambda pair: maybe(pair.p_adjusted, decimals.probability), "untested"),
+        Column("Differ?", _answer, "untested", numeric=False),
+    ]
+    if len({pair.tasks for pair in analysis.pairs} | {cell.tasks for cell in analysis.cells}) > 1:
+        columns.append(Column("Tasks", lambda pair: maybe(pair.tasks, "{:,}".format)))
+    by_harness = grouped(analysis.pairs, lambda pair: pair.harness)
+    by_harness = dict(sorted(by_harness.items(), key=lambda item: -len(item[1])))
+    return [
+        Paragraph(
+            f"Of {count(len(tested), 'tested pair')} of models under the same harness, {apart:,} "
+            f"differ{'s' * (apart == 1)} at the 5% level after Holm's correction."
+        ),
+        Listing(
+            "Differences between two models under one harness, on the tasks that both ran.",
+            tabulate(columns, by_harness),
+            brief=28 if analysis.protocol == "locked" else 10,
+        ),
+        Paragraph(
+            f"Each p is from the {tests}. Holm's p corrects it for all the pairs of its harness; "
+            "the intervals are not corrected. “Cannot tell” does not mean “equal”.",
+            "note",
+        ),
+    ]
+
+
+def _differs(pair: Pair) -> bool:
+    return pair.p_adjusted is not None and pair.p_adjusted < ALPHA
+
+
+def _answer(pair: Pair) -> Inline | None:
+    if pair.p_adjusted is None:
+        return None
+    return Span("yes", "strong") if _differs(pair) else "cannot tell"

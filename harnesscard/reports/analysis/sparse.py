@@ -1,0 +1,140 @@
+"""Results that fill only part of the grid: adjusted scores, groups and complete blocks."""
+
+from collections import Counter
+
+from harnesscard.analysis.records import AdjustedScore, Analysis, Factorial, MixedModel
+from harnesscard.reports import decimals
+from harnesscard.reports.analysis import factorial
+from harnesscard.reports.analysis.columns import Column, grouped, maybe, tabulate
+from harnesscard.reports.document.blocks import (
+    Block,
+    Headline,
+    Headlines,
+    Listing,
+    Paragraph,
+    Section,
+)
+from harnesscard.reports.plots.grid import heat_map
+from harnesscard.reports.plots.ranking import Entry, ranking
+from harnesscard.reports.tables import Table
+from harnesscard.text import count, series
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    """Return the sections on sparse results, the main one first."""
+    found = []
+    if analysis.mixed_model and analysis.adjusted_scores:
+        blocks = [_variances(analysis.mixed_model), *_adjusted(analysis)]
+        found.append(Section("Harness-adjusted scores", blocks))
+    if analysis.blocks:
+        found.append(Section("Complete blocks", _blocks(analysis.blocks)))
+    return [*found, Section("What was run", _coverage(analysis))]
+
+
+def _variances(fit: MixedModel) -> Headlines:
+    parts = {"Model": fit.model, "Harness": fit.harness, "Residual": fit.residual}
+    return Headlines(
+        [
+            Headline(
+                f"{name} variance",
+                decimals.variance(value),
+                f"points²; a standard deviation of {decimals.points(value**0.5)}",
+            )
+            for name, value in parts.items()
+        ]
+    )
+
+
+def _adjusted(analysis: Analysis) -> list[Block]:
+    seen = grouped((c for c in analysis.cells if c.score is not None), lambda cell: cell.label)
+
+    def observed(row: AdjustedScore) -> str:
+        scores = sorted(cell.score for cell in seen[row.model] if cell.score is not None)
+        return " to ".join(dict.fromkeys(map(decimals.points, (scores[0], scores[-1]))))
+
+    columns: list[Column[AdjustedScore]] = [
+        Column("Model", lambda row: row.model, numeric=False),
+        Column("Adjusted", lambda row: decimals.points(row.score)),
+        Column("95% interval", lambda row: maybe(row.interval, decimals.between)),
+        Column("Harnesses", lambda row: f"{len(seen[row.model]):,}"),
+        Column("Observed", observed),
+    ]
+    groups = grouped(analysis.adjusted_scores, lambda row: f"Group {row.group + 1}")
+    entries = {
+        title if len(groups) > 1 else "": [Entry(r.model, r.score, r.interval) for r in rows]
+        for title, rows in groups.items()
+    }
+    caption = "Each model's expected score under an average harness."
+    return [
+        Listing(caption, tabulate(columns, groups), brief=20),
+        Paragraph(
+            "These come from a mixed model of the cell means, score ~ (1 | model) + (1 | harness), "
+            "whose residual holds the interaction and the noise. They are observational: teams "
+            "choose which pairs to run. Compare them only within a group.",
+            "note",
+        ),
+        *ranking(entries, "Adjusted score", caption),
+    ]
+
+
+def _blocks(blocks: list[Factorial]) -> list[Block]:
+    numbers = {id(block): at for at, block in enumerate(blocks, 1)}
+    columns: list[Column[Factorial]] = [
+        Column(
+            "Block",
+            lambda b: f"{numbers[id(b)]}: {len(b.models)} × {len(b.harnesses)}",
+            numeric=False,
+        ),
+        Column("HV", lambda b: maybe(b.hv, lambda hv: decimals.variance(hv.value))),
+        Column("MV", lambda b: maybe(b.mv, lambda mv: decimals.variance(mv.value))),
+        Column("HV / MV", lambda b: maybe(b.ratio, factorial.ratio_value)),
+        Column("95% interval", lambda b: maybe(b.ratio, factorial.ratio_interval)),
+        Column("Reversals", lambda b: maybe(b.reversals, factorial.reversed_of)),
+        Column(
+            "Supported", lambda b: maybe(b.reversals, lambda r: maybe(r.supported, str)), "untested"
+        ),
+        Column("Verdict", lambda b: b.verdict and b.verdict.replace("_", " "), numeric=False),
+    ]
+    first, *others = blocks
+    return [
+        Listing(
+            "The largest sets of models × harnesses in which every pair was run.",
+            tabulate(columns, {"": blocks}),
+        ),
+        Paragraph(
+            "Blocks may share cells, so they are not independent evidence. A verdict needs per-task "
+            "scores, and speaks only of its block.",
+            "note",
+        ),
+        Section(f"Block 1: {factorial.size(first)}", factorial.overview(first)),
+        *(
+            Section(f"Block 1: {part.title.lower()}", part.blocks, minor=True)
+            for part in factorial.detail(first)
+        ),
+        *(
+            Section(f"Block {at}: {factorial.size(block)}", factorial.overview(block), minor=True)
+            for at, block in enumerate(others, 2)
+        ),
+    ]
+
+
+def _coverage(analysis: Analysis) -> list[Block]:
+    cells = sorted(analysis.cells, key=lambda cell: cell.label.casefold())
+    models, harnesses = Counter(c.label for c in cells), Counter(c.harness for c in cells)
+    text = (
+        f"The results hold {len(cells):,} of the {len(models) * len(harnesses):,} pairs of "
+        f"{count(len(models), 'model')} and {count(len(harnesses), 'harness', 'harnesses')}."
+    )
+    scores = {(cell.label, cell.harness): cell.score for cell in cells}
+    blocks: list[Block] = [
+        Paragraph(text),
+        heat_map(scores, "Scores, each on its cell's own tasks."),
+    ]
+    if len(analysis.groups) > 1:
+        rows = [
+            [str(at), series(group.models, most=4), series(group.harnesses, most=4)]
+            for at, group in enumerate(analysis.groups, 1)
+        ]
+        caption = "Groups that share no model or harness. Nothing is compared across them."
+        blocks.append(Listing(caption, Table(["Group", "Models", "Harnesses"], rows), brief=10))
+    return blocks

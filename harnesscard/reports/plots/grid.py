@@ -1,0 +1,120 @@
+"""Scores as a heat map of models by harnesses."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from harnesscard.reports import decimals
+from harnesscard.reports.plots.style import (
+    CHARACTER,
+    FONT_SIZE,
+    MUTED,
+    PAPER,
+    SERIES,
+    Plot,
+    is_narrow,
+    labels,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Scores = Mapping[tuple[str, str], float | None]
+
+_MOST_MODELS, _MOST_HARNESSES = 45, 30
+# Stretching the shades over a few points would make noise look like a pattern.
+_LEAST_SPAN = 20
+# Inches.
+_NARROWEST_CELL, _WIDEST_CELL = 0.168, 1.1
+
+
+def heat_map(scores: Scores, caption: str) -> Plot:
+    """Plot the score of each (model, harness) that was run. None is a cell without a verdict."""
+    models, harnesses = (Counter(key[side] for key in scores) for side in (0, 1))
+    columns = [name for name, _ in harnesses.most_common(_MOST_HARNESSES)]
+    fullest = Counter(model for model, harness in scores if harness in columns)
+    rows = {name for name, _ in fullest.most_common(_MOST_MODELS)}
+    shown = {key: score for key, score in scores.items() if key[0] in rows and key[1] in columns}
+    known = [score for score in shown.values() if score is not None] or [0.0]
+    slack = max(_LEAST_SPAN - (max(known) - min(known)), 0) / 2
+    shades = (min(known) - slack, max(known) + slack)
+
+    caption += " A stronger shade is a higher score."
+    if len(shown) < len(models) * len(harnesses):
+        caption += " A blank cell was not run."
+    if None in shown.values():
+        caption += " “?” marks a cell with no verdict."
+    if len(shown) < len(scores):
+        caption += (
+            f" Left out: {len(scores) - len(shown):,} of {len(scores):,} cells, "
+            "of the models and harnesses that have the fewest."
+        )
+    return Plot("grid", caption, lambda figure: _draw(figure, shown, columns, shades))
+
+
+def _draw(figure: Figure, scores: Scores, columns: list[str], shades: tuple[float, float]) -> None:
+    crowded = is_narrow(figure) or len(columns) > 12
+    names = labels(
+        (model for model, _ in scores), 20 if is_narrow(figure) else 26 if crowded else 40
+    )
+    room = figure.get_figwidth() - max(map(len, names.values())) * CHARACTER - 0.2
+    # Columns that do not fit go into further bands, each with the models that it needs.
+    count = -(-len(columns) // int(room / _NARROWEST_CELL))
+    across = -(-len(columns) // count)
+    bands = [columns[at : at + across] for at in range(0, len(columns), across)]
+    cell = min(room / across, _WIDEST_CELL)
+    headings = labels(columns, 26)
+    longest = max(map(len, headings.values())) * CHARACTER
+    upright = longest > cell
+    row_height = 0.34 if len(names) <= 10 else 0.18
+    rows = [list(dict.fromkeys(m for m, h in scores if h in band)) for band in bands]
+    heights = [len(models) * row_height for models in rows]
+    figure.set_figheight(sum(heights) + len(bands) * (0.15 + (longest if upright else 0.2)))
+
+    panels = figure.subplots(len(bands), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, band, models in zip(panels, bands, rows, strict=True):
+        _fill(axes, scores, models, band, shades, small=cell < 0.36)
+        axes.set_xticks(range(len(band)), [headings[name] for name in band])
+        axes.set_yticks(range(len(models)), [names[name] for name in models])
+        axes.set(xlim=(-0.5, room / cell - 0.5), ylim=(len(models) - 0.5, -0.5))
+        axes.spines[:].set_visible(False)
+        axes.xaxis.tick_top()
+        axes.tick_params(length=0, labelsize=FONT_SIZE - crowded)
+        if upright:
+            # Anchored at their start, they stay aligned in the page's font too.
+            for heading in axes.get_xticklabels():
+                heading.set(rotation=90, rotation_mode="anchor", ha="left", va="center")
+
+
+def _fill(
+    axes: Axes,
+    scores: Scores,
+    models: list[str],
+    harnesses: list[str],
+    shades: tuple[float, float],
+    small: bool,
+) -> None:
+    from matplotlib.collections import PolyCollection
+
+    squares, colours = [], []
+    for y, model in enumerate(models):
+        for x, harness in enumerate(harnesses):
+            squares.append(
+                [(x + a / 2, y + b / 2) for a, b in ((-1, -1), (-1, 1), (1, 1), (1, -1))]
+            )
+            score = scores.get((model, harness))
+            if score is None:
+                colours.append((MUTED, 0.05))
+                text = "?" * ((model, harness) in scores)
+            else:
+                # Opacity, unlike a colour map, suits both themes; the figures stay legible on it.
+                strength = (score - shades[0]) / (shades[1] - shades[0])
+                colours.append((SERIES[0], 0.12 + 0.48 * strength))
+                text = f"{score:.0f}" if small else decimals.points(score)
+            if text:
+                size = FONT_SIZE - 2 * small
+                axes.text(x, y, text, ha="center", va="center_baseline", size=size, in_layout=False)
+    axes.add_collection(PolyCollection(squares, facecolors=colours, edgecolors=PAPER))

@@ -1,0 +1,63 @@
+"""Scores with their intervals, best first."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from harnesscard.reports.plots.style import SERIES, Plot, is_narrow, label, labels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_ROWS, _MOST_GROUPS = 40, 10
+
+
+class Entry(NamedTuple):
+    """A model's score."""
+
+    name: str
+    score: float
+    interval: tuple[float, float] | None
+
+
+def ranking(groups: Mapping[str, Sequence[Entry]], axis: str, caption: str) -> list[Plot]:
+    """Plot each group's entries apart. There is no plot where no group has two to compare."""
+    rivals = {title: entries for title, entries in groups.items() if len(entries) > 1}
+    titles = sorted(rivals, key=lambda title: -len(rivals[title]))[:_MOST_GROUPS]
+    if not titles:
+        return []
+    depth = max(
+        most
+        for most in range(_MOST_ROWS + 1)
+        if sum(min(len(rivals[title]), most) for title in titles) <= _MOST_ROWS
+    )
+    shown = {title: entries[:depth] for title, entries in rivals.items() if title in titles}
+    drawn = [entry for entries in shown.values() for entry in entries]
+    if any(entry.interval for entry in drawn):
+        caption += " Lines are 95% intervals."
+    if not all(entry.interval for entry in drawn):
+        caption += " A hollow point has no interval, so its place is uncertain."
+    if left_out := sum(map(len, groups.values())) - len(drawn):
+        caption += f" Left out: {left_out:,} that stand alone or further down."
+    return [Plot("ranking", caption, lambda figure: _draw(figure, shown, axis))]
+
+
+def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> None:
+    width = 22 if is_narrow(figure) else 44
+    names = labels((entry.name for entries in groups.values() for entry in entries), width)
+    heights = [len(entries) + 0.3 for entries in groups.values()]
+    figure.set_figheight(0.2 * sum(heights) + 0.3 * len(groups) + 0.45)
+    panels = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (title, entries) in zip(panels, groups.items(), strict=True):
+        for y, (_, score, interval) in enumerate(entries):
+            if interval:
+                axes.plot(interval, [y, y], color=SERIES[0])
+            axes.plot(score, y, "o", color=SERIES[0], fillstyle="full" if interval else "none")
+        axes.set_yticks(range(len(entries)), [names[entry.name] for entry in entries])
+        axes.set_ylim(len(entries) - 0.35, -0.65)
+        axes.set_title(label(title, width), pad=3)
+        axes.spines["left"].set_visible(False)
+        axes.tick_params(length=0)
+        axes.grid()
+    panels[-1].set_xlabel(axis)
