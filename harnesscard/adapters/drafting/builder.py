@@ -14,7 +14,7 @@ from harnesscard.adapters.drafting.names import (
     secrets_in,
     settings_digest,
 )
-from harnesscard.adapters.drafting.record import Draft, Unread, Value
+from harnesscard.adapters.drafting.record import Draft, Place, Unread, Value
 from harnesscard.adapters.drafting.versions import Version
 from harnesscard.card.fingerprint import text_digest
 from harnesscard.card.words import NONE, UNLIMITED, is_number
@@ -48,12 +48,18 @@ def limit(number: float | None) -> float | str:
     return number if number is not None and 0 < number < math.inf else UNLIMITED
 
 
+def is_listed(digest: str, starts: str) -> bool:
+    """Tell whether a digest begins with one of these stretches of hex digits."""
+    return digest.removeprefix("sha256:").startswith(tuple(starts.split()))
+
+
 class Builder:
     """One draft in the making."""
 
     def __init__(self, origin: Path, version: Version) -> None:
         self.origin, self.version = origin, version
         self.values: dict[str, Value] = {}
+        self.ties: dict[str, Place] = {}
         self.model: str | None = None
         self.model_settings: dict[str, str | int | float | bool] = {}
         self.remarks = [remark] if (remark := version.remark()) else []
@@ -118,12 +124,15 @@ class Builder:
         """Set a limit from a setting to which null and 0 mean none."""
         self.state(pointer, limit(why.value), why, text)
 
-    def prompt(self, name: str, why: Reading) -> None:
-        """Set the digest of a prompt, if the source states one."""
+    def prompt(self, name: str, why: Reading, stock: str = "") -> None:
+        """Set the digest of a stated prompt, unless `stock` lists it as one of the tool's own.
+
+        A run records the built-in prompts and a config does not, yet both are one harness.
+        """
         if why.stated and isinstance(why.value, str) and why.value:
-            self.state(
-                pointers.join("/context/prompts", name, "digest"), text_digest(why.value), why
-            )
+            digest = text_digest(why.value)
+            if not is_listed(digest, stock):
+                self.state(pointers.join("/context/prompts", name, "digest"), digest, why)
 
     def helper(self, role: str, why: Reading) -> None:
         """Name the model of a helper role, as `primary` where it is the evaluated one."""
@@ -177,4 +186,13 @@ class Builder:
         model = self.model if isinstance(self.model, str) else None
         remarks = list(dict.fromkeys(self.remarks))
         checked = self.version.checked
-        return Draft(self.origin, self.values, checked, model, self.model_settings, unread, remarks)
+        return Draft(
+            self.origin,
+            self.values,
+            checked,
+            model,
+            self.model_settings,
+            unread,
+            remarks,
+            self.ties,
+        )

@@ -72,6 +72,7 @@ class Draft:
         model_settings: What the source sets for that model, where the card says `per_model`.
         unread: The settings that were not understood, and so are not in the fingerprint.
         remarks: What the card's author should know, as sentences.
+        ties: Further places that parts of a value rest on, by the pointer of the part.
     """
 
     origin: Path
@@ -81,6 +82,7 @@ class Draft:
     model_settings: dict[str, str | int | float | bool]
     unread: list[Unread]
     remarks: list[str]
+    ties: dict[str, Place]
 
     def value_at(self, pointer: str) -> Value | None:
         """Return the value at a pointer, or the one that holds it."""

@@ -1,0 +1,151 @@
+"""An OpenHands agent: its model's settings, its prompts, its condenser and its critic."""
+
+from pathlib import PurePosixPath
+
+from harnesscard.adapters.drafting.builder import Builder
+from harnesscard.adapters.drafting.config import Config
+from harnesscard.adapters.drafting.sampling import PRIMARY, per_model, sampling
+from harnesscard.adapters.openhands.draft_tools import describe_tools
+from harnesscard.card.words import NONE, PER_MODEL
+
+# How the model is reached and billed, and what the SDK fills in for it.
+_CONNECTION = """api_key provider_connection_id auth_type subscription_vendor base_url api_version
+    aws_access_key_id aws_secret_access_key aws_session_token aws_region_name aws_profile_name
+    aws_role_name aws_session_name aws_bedrock_runtime_endpoint openrouter_site_url
+    openrouter_app_name retry_multiplier retry_min_wait retry_max_wait stream_idle_timeout
+    max_input_tokens model_canonical_name api_mode capability_overrides extra_headers
+    input_cost_per_token output_cost_per_token ollama_base_url stream drop_params modify_params
+    disable_vision disable_stop_word log_completions_folder custom_tokenizer force_string_serializer
+    inline_image_urls reasoning_summary enable_encrypted_reasoning prompt_cache_retention usage_id
+    is_subscription"""
+_CONDENSER_OPTIONS = {
+    "condenser/minimum_progress": 0.1,
+    "condenser/hard_context_reset_max_retries": 5,
+    "condenser/hard_context_reset_context_scaling": 0.8,
+}
+_PROMPT_FILES = {
+    "system_prompt_filename": "system_prompt.j2",
+    "security_policy_filename": "security_policy.j2",
+}
+_LOADED_SKILLS = ("load_user_skills", "load_public_skills", "load_project_skills")
+
+
+def describe_agent(builder: Builder, agent: Config, is_settings: bool) -> bool:
+    """Read an agent, and tell whether its loop is the SDK's own."""
+    agent.ignore("schema_version agent")
+    _model(builder, agent.at("llm"))
+    has_skills = _prompts(builder, agent)
+    describe_tools(builder, agent, is_settings, has_skills)
+    _condenser(builder, agent, is_settings)
+    _critic(builder, agent)
+    kind = agent.first(("kind", "agent_kind"), str)
+    if kind.value in (None, "Agent", "openhands", "llm"):
+        return True
+    builder.extension("agent_kind", kind)
+    return False
+
+
+def _model(builder: Builder, llm: Config) -> None:
+    llm.ignore(_CONNECTION)
+    builder.model = llm.read("model", str).value
+    sampling(builder, "temperature", llm.read("temperature", float))
+    sampling(builder, "top_p", llm.read("top_p", float))
+    builder.fixed({f"{PRIMARY}/max_output_tokens": PER_MODEL})
+    per_model(
+        builder,
+        reasoning_effort=llm.read("reasoning_effort", str, "high").value,
+        thinking_budget_tokens=llm.read("extended_thinking_budget", int, 200_000).value,
+        max_output_tokens=llm.read("max_output_tokens", int).value,
+    )
+    builder.extensions(llm, {"top_k": None, "seed": None, "max_message_chars": 30000})
+    tries = llm.read("num_retries", int, 5)
+    builder.state("/scheduling/provider_max_attempts", max(tries.value or 0, 1), tries)
+    builder.limit("/scheduling/provider_timeout_seconds", llm.read("timeout", float, 300))
+    native = llm.read("native_tool_calling", bool, True)
+    builder.state("/tool/calling", "native" if native.value else "text", native)
+    caches = llm.read("caching_prompt", bool, True)
+    builder.state("/context/cache", PER_MODEL if caches.value else NONE, caches)
+    raw = llm.read("log_completions", bool, False)
+    builder.state("/observability/traces", "full" if raw.value else "steps", raw)
+
+
+def _prompts(builder: Builder, agent: Config) -> bool:
+    """Read what is added to the model's input, and tell whether skills are."""
+    context = agent.at("agent_context")
+    context.ignore("secrets current_datetime marketplace_path memory_context")
+    # The usual system message is put together in code, so there is no one template to hash.
+    builder.fixed({"/context/prompts/system": {}})
+    builder.prompt("system", agent.read("system_prompt", str))
+    builder.prompt("persona", agent.read("persona", str))
+    builder.prompt("system_suffix", context.read("system_message_suffix", str))
+    builder.prompt("user_suffix", context.read("user_message_suffix", str))
+    for key, usual in _PROMPT_FILES.items():
+        file = agent.read(key, str)
+        builder.extension(key, file._replace(value=PurePosixPath(file.value or usual).name), usual)
+    builder.extensions(agent, {"system_prompt_kwargs": {"llm_security_analyzer": True}})
+
+    skills = context.items("skills")
+    texts = sorted(
+        (skill.read("name", str).value or "", skill.read("content", str).value or "")
+        for skill in skills
+    )
+    builder.extension("skills", context.read("skills")._replace(value=texts))
+    builder.extensions(context, dict.fromkeys((*_LOADED_SKILLS, "disabled_skills"), False))
+    has_skills = bool(skills) or any(context.peek(key).value for key in _LOADED_SKILLS)
+    if has_skills:
+        # A skill can be added when a word in a message triggers it.
+        builder.withdraw("/context/retrieval")
+    if (memory := context.read("load_memory", bool)).value:
+        builder.state("/context/memory", "across_tasks", memory)
+    return has_skills
+
+
+def _condenser(builder: Builder, agent: Config, is_settings: bool) -> None:
+    condenser, whole = agent.at("condenser"), agent.peek("condenser", dict)
+    at = "/context/compaction"
+    if is_settings:
+        kind = condenser.read("condenser_kind", str, "llm_summarizing")
+        enabled = condenser.read("enabled", bool, True)
+        if enabled.value is False or kind.value == "no_op":
+            agent.ignore("condenser")
+            builder.state(at, NONE, enabled if enabled.value is False else kind)
+            return
+    else:
+        kind = condenser.read("kind", str)
+        if kind.value in (None, "NoOpCondenser"):
+            builder.state(at, NONE, kind if kind.value else whole)
+            return
+        if kind.value != "LLMSummarizingCondenser":
+            builder.extension("condenser", agent.read("condenser"))
+            return
+
+    builder.state(f"{at}/strategies", ["summarize"], kind)
+    size, first = condenser.read("max_size", int, 240), condenser.read("keep_first", int, 2)
+    builder.state(f"{at}/trigger", {"value": size.value, "unit": "events"}, size)
+    builder.state(f"{at}/keep_first", first.value, first)
+    builder.state(
+        f"{at}/keep_unit", "events", first._replace(place=first.place._replace(bindable=False))
+    )
+    builder.extensions(agent, _CONDENSER_OPTIONS)
+    # Settings fill this in from the model's window.
+    if tokens := condenser.read("max_tokens", int).value:
+        builder.model_settings["condenser_max_tokens"] = tokens
+    builder.helper("summarizer", condenser.read("llm/model", str))
+    condenser.ignore("llm")
+
+
+def _critic(builder: Builder, agent: Config) -> None:
+    settings = agent.at("verification")
+    settings.ignore("critic_server_url critic_api_key confirmation_mode security_analyzer")
+    critic = agent.read("critic", dict)
+    enabled = settings.read("critic_enabled", bool)
+    if not (critic.value or enabled.value):
+        agent.ignore("verification")
+        return
+    builder.extension("critic", critic if critic.value else agent.read("verification"))
+    refines = agent.first(
+        ("critic/iterative_refinement", "verification/enable_iterative_refinement")
+    )
+    if refines.value:
+        builder.withdraw("/scheduling/attempts", "/verification/self_check")
+        builder.state("/verification/final_validation", ["model_review"], refines)

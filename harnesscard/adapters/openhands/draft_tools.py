@@ -1,0 +1,98 @@
+"""The tools of an OpenHands agent, which settings name by their classes or their sets."""
+
+import re
+from typing import Any
+
+from harnesscard.adapters.drafting.builder import Builder
+from harnesscard.adapters.drafting.config import Config
+from harnesscard.adapters.drafting.names import WITHHELD
+
+_STANDARD = ["terminal", "file_editor", "task_tracker"]
+_CONTROLS = ["finish", "think"]
+_PLAIN = {*_STANDARD, *_CONTROLS, "glob", "grep", "apply_patch", "switch_llm", "browser_tool_set"}
+_SETS = ("browser_tool_set", "task_tool_set", "workflow_tool_set", "delegate")
+_EDITOR_CUT = {"size": 16000, "unit": "characters", "keep": "both_ends"}
+# The schema of the settings from which `tools` alone says what is offered.
+_WITHOUT_SWITCHES = 8
+
+
+def _tool_name(name: str) -> str:
+    """Return the name under which a class such as `FileEditorTool` is offered."""
+    if not re.fullmatch(r"(?:[A-Z][a-z]+|LLM)+Tool(?:Set)?", name):
+        return name
+    return "_".join(re.findall("LLM|[A-Z][a-z]+", name)).lower().removesuffix("_tool")
+
+
+def _from_settings(builder: Builder, agent: Config, names: list[str]) -> list[str]:
+    schema = agent.read("schema_version", int).value
+    has_switches = schema is not None and schema < _WITHOUT_SWITCHES
+    is_standard = agent.peek("tools").value is None or (has_switches and not names)
+    switches_model = agent.read("enable_switch_llm_tool", bool, True).value
+    delegates = agent.read("enable_sub_agents", bool).value
+    if not builder.version.checked:
+        return names
+    names = [*(_STANDARD if is_standard else names), *_CONTROLS]
+    names += ["switch_llm"] if switches_model and (has_switches or is_standard) else []
+    return names + (["task_tool_set"] if delegates else [])
+
+
+def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skills: bool) -> None:
+    """Read `tools`, and all else that adds tools or takes them away."""
+    listed = agent.peek("tools", list)
+    names, arguments = [], {}
+    for tool in agent.items("tools"):
+        names.append(_tool_name(tool.read("name", str).value or "unnamed"))
+        if params := tool.read("params", dict).value:
+            arguments[names[-1]] = params
+    if is_settings:
+        names = _from_settings(builder, agent, names)
+    else:
+        names += map(_tool_name, agent.texts("include_default_tools", _CONTROLS).value)
+
+    tools: dict[str, dict[str, Any]] = {}
+    for name in (name for name in names if name not in _SETS):
+        tool: dict[str, Any] = {"source": "harness"} if name in _PLAIN else {}
+        tool |= {"control": True} if name in _CONTROLS else {}
+        tool |= (
+            {"output_limit": _EDITOR_CUT}
+            if name == "file_editor" and builder.version.checked
+            else {}
+        )
+        tools[builder.name(name)] = tool
+    pattern = agent.read("filter_tools_regex", str)
+    if pattern.value:
+        # A pattern from a file is not run, so which tools pass it is not known.
+        builder.extension("tool_filter", pattern)
+        builder.extension("tools", listed._replace(value=sorted(names)))
+    else:
+        builder.state("/tool/tools", tools or None, listed)
+
+    servers = agent.read("mcp_config", dict)
+    named = (servers.value or {}).get("mcpServers", servers.value) or {}
+    builder.extension(
+        "mcp_servers", servers._replace(value=sorted(named) if isinstance(named, dict) else named)
+    )
+    builder.extension("tool_sets", listed._replace(value=sorted(set(names).intersection(_SETS))))
+    builder.extension("tool_arguments", listed._replace(value=arguments))
+    builder.extensions(agent, {"tool_concurrency_limit": 1})
+    is_unseen = has_skills or any(name.startswith(WITHHELD) for name in tools) or not listed.value
+    if named or is_unseen or not (_PLAIN - set(_SETS)).issuperset(names):
+        builder.state("/tool/open_list", True, servers if named else listed)
+    if not _PLAIN.issuperset(names):
+        builder.withdraw("/scheduling/delegation")
+    if "terminal" in names:
+        _terminal(builder, arguments.get("terminal", {}))
+
+
+def _terminal(builder: Builder, arguments: dict[str, Any]) -> None:
+    idle = arguments.get("no_change_timeout_seconds") or 30
+    builder.fixed(
+        {
+            "/execution/step_timeout_seconds": idle,
+            "/execution/step_timeout_kind": "idle",
+            "/execution/on_step_timeout": "return_control",
+            "/execution/shell": "persistent",
+            "/tool/output_limit": {"size": 30000, "unit": "characters", "keep": "both_ends"},
+            "/verification/test_execution": "model_initiated",
+        }
+    )

@@ -1,0 +1,150 @@
+"""One SWE-agent agent: its prompts, its history and its model's settings."""
+
+import textwrap
+from pathlib import PurePosixPath
+
+from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder
+from harnesscard.adapters.drafting.config import Config
+from harnesscard.adapters.drafting.sampling import PRIMARY, litellm_arguments, sampling
+from harnesscard.adapters.source import Source
+from harnesscard.adapters.swe_agent.draft_tools import describe_tools
+from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED
+
+# The digests of the templates that are built into the checked releases.
+_STOCK = """0177b014c3 1cb9dcab54 366d716c35 383cc93c40 812b96e651 8a07ee75c8 8b33f6cd2b
+    961e3d1725 971d9942ce a76a4ff8ea b894340ebf c4e49143e2 c682a0a6e4 c6d733a068 c79d24ee75
+    c819c8dbd1 dd34a1a8b5 f83178b37a"""
+_TEMPLATES = {
+    "system": "templates/system_template",
+    "task": "templates/instance_template",
+    "observation": "templates/next_step_template",
+    "long_observation": "templates/next_step_truncated_observation_template",
+    "strategy": "templates/strategy_template",
+    "demonstration": "templates/demonstration_template",
+    "syntax_error": "templates/shell_check_error_template",
+    "timeout": "templates/command_cancelled_timeout_template",
+    "blocked": "tools/filter/blocklist_error_template",
+}
+_CONNECTION = """api_base api_version api_key delay choose_api_key_by_thread total_cost_limit
+    litellm_model_registry custom_tokenizer convert_system_to_user retry/min_wait retry/max_wait"""
+_FIXED = PLAIN_LOOP | {
+    "/harness/runner": NONE,
+    "/execution/task_timeout_seconds": UNLIMITED,
+    "/context/memory": NONE,
+    "/context/rejected_replies": "dropped",
+    "/scheduling/delegation": NONE,
+    "/scheduling/attempts/count": 1,
+    "/scheduling/on_limit": "submit_partial",
+    "/observability/artifacts": sorted(
+        ["messages", "tool_calls", "patches", "token_usage", "cost", "timing", "config"]
+    ),
+    "/observability/trajectory_format": {"name": "swe-agent"},
+    "/observability/checkpoints": NONE,
+    "/observability/traces": "steps",
+    "/observability/validation_logs": True,
+    "/observability/failure_audit": "replayable",
+    "/verification/test_execution": "model_initiated",
+    "/verification/anomaly_detection": NONE,
+    "/verification/final_validation": NONE,
+}
+_ELIDING = ("last_n_observations", "closed_window", "remove_regex")
+
+
+def describe_agent(builder: Builder, agent: Config, source: Source) -> None:
+    """Read the settings of a `default` agent."""
+    agent.ignore("name type")
+    builder.fixed(_FIXED)
+    _model(builder, agent.at("model"))
+    _templates(builder, agent)
+    _history(builder, agent)
+    describe_tools(builder, agent.at("tools"), source)
+    requeries = agent.read("max_requeries", int, 3)
+    builder.state("/scheduling/max_format_errors", requeries.value, requeries)
+    builder.extensions(agent, {"action_sampler": None})
+    if agent.peek("action_sampler").value:
+        builder.withdraw("/scheduling/loop")
+    builder.stopping("submit", "context_overflow")
+
+
+def _model(builder: Builder, model: Config) -> None:
+    model.ignore(_CONNECTION)
+    builder.model = model.read("name", str).value
+    litellm_arguments(builder, model.at("completion_kwargs"))
+    sampling(builder, "temperature", model.read("temperature", float, 0))
+    sampling(builder, "top_p", model.read("top_p", float, 1))
+    if not isinstance(builder.get(f"{PRIMARY}/max_output_tokens"), int):
+        # It is sent to some providers only.
+        builder.withdraw(f"{PRIMARY}/max_output_tokens")
+        builder.fixed({f"{PRIMARY}/max_output_tokens": PER_MODEL})
+    if most := model.read("max_output_tokens", int).value:
+        builder.model_settings["max_output_tokens"] = most
+    window = model.read("max_input_tokens", int)
+    builder.state("/context/max_tokens", window.value or PER_MODEL, window)
+    calls = model.read("per_instance_call_limit", int, 0)
+    text = "One call past the limit is made, and its reply is dropped." if calls.value else None
+    builder.limit("/execution/max_steps", calls, text)
+    builder.limit("/execution/max_cost_usd", model.read("per_instance_cost_limit", float, 3))
+    retries = model.read("retry/retries", int, 20)
+    builder.state("/scheduling/provider_max_attempts", max(retries.value or 0, 1), retries)
+    builder.extensions(model, {"stop": None})
+
+
+def _templates(builder: Builder, agent: Config) -> None:
+    for name, key in _TEMPLATES.items():
+        builder.prompt(name, agent.read(key, str), _STOCK)
+    silent = agent.read("templates/next_step_no_output_template", str)
+    if silent.value != agent.peek(_TEMPLATES["observation"]).value:
+        builder.prompt("empty_observation", silent, _STOCK)
+    complaint = agent.read("tools/format_error_template", str)
+    parsers = agent.read("tools/parse_function/error_message", str)
+    if not complaint.value and parsers.value:
+        complaint = parsers._replace(value=textwrap.dedent(parsers.value))
+    builder.prompt("format_error", complaint, _STOCK)
+    demonstrations = agent.texts("templates/demonstrations")
+    files = [PurePosixPath(path).name for path in demonstrations.value]
+    builder.extension("demonstrations", demonstrations._replace(value=files))
+    flags = {"put_demos_in_history": False, "disable_image_processing": False}
+    builder.extensions(agent.at("templates"), flags)
+
+    size = agent.read("templates/max_observation_length", int, 100_000)
+    template = "".join((agent.peek(_TEMPLATES["long_observation"]).value or "").split())
+    # Releases before 1.1.0 cut the end off before the template sees it.
+    has_tail = "observation[-" in template and not builder.version.before("1.1.0")
+    ends = "both_ends" if "observation[:" in template else "tail"
+    cut = {"size": size.value, "unit": "characters"}
+    if has_tail or builder.version.checked:
+        cut["keep"] = ends if has_tail else "head"
+    builder.state("/tool/output_limit", cut, size)
+
+
+def _history(builder: Builder, agent: Config) -> None:
+    listed = agent.peek("history_processors", list, [])
+    processors = agent.items("history_processors")
+    if (single := agent.peek("history_processor", dict)).value:
+        listed, processors = single, [agent.at("history_processor")]
+    kinds = {str(processor.read("type", str).value): processor for processor in processors}
+    builder.state("/context/cache", ["prompt"] if "cache_control" in kinds else NONE, listed)
+    compaction: dict[str, object] = {}
+    for kind, processor in kinds.items():
+        if kind in _ELIDING:
+            compaction |= {"strategies": ["elide_outputs"], "trigger": "each_step"}
+        if kind == "last_n_observations":
+            if (kept := processor.read("n", int).value) is not None:
+                compaction |= {"keep_last": kept, "keep_unit": "steps"}
+            tags = {
+                f"always_{what}_output_for_tags": [f"{what}_output"] for what in ("keep", "remove")
+            }
+            builder.extensions(processor, {"polling": 1, **tags})
+        elif kind == "remove_regex":
+            builder.extensions(processor, {"remove": ["<diff>.*</diff>"], "keep_last": 0})
+        elif kind == "tag_tool_call_observations":
+            builder.extensions(processor, {"tags": ["keep_output"], "function_names": None})
+        elif kind == "cache_control":
+            processor.ignore("last_n_messages last_n_messages_offset tagged_roles")
+        elif kind == "image_parsing":
+            processor.ignore("allowed_mime_types")
+    others = sorted(kinds.keys() - {"default", "cache_control", "last_n_observations"})
+    builder.extension("history_processors", listed._replace(value=others))
+    known = {*_ELIDING, "tag_tool_call_observations", "image_parsing"}
+    if known.issuperset(others):
+        builder.state("/context/compaction", compaction or NONE, listed)
