@@ -1,0 +1,91 @@
+"""A card inside an Every Eval Ever record.
+
+The record's schema has no field for a harness, and its free-form details hold only text. So each
+result carries the card as JSON text, among the details of its agentic setup.
+"""
+
+import json
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.recorded import dig
+from harnesscard.adapters.source import Source
+from harnesscard.card.loading import load_bytes
+from harnesscard.card.model import Card
+from harnesscard.errors import CardError
+from harnesscard.files import FileError, StrPath
+from harnesscard.findings import Finding
+from harnesscard.redaction import MASK, is_secret_name, redact
+from harnesscard.results.messages import listed, warning
+
+PLACE = ("generation_config", "generation_args", "agentic_eval_config", "additional_details")
+_CARD, _FINGERPRINT = "harness_card", "harness_card_fingerprint"
+
+
+def is_record(source: Source) -> bool:
+    """Tell whether a file is an Every Eval Ever record."""
+    return source.has_keys("evaluation_results", "model_info")
+
+
+def results_of(source: Source) -> list[dict[str, Any]]:
+    """Return a record's results."""
+    results = source.data["evaluation_results"]
+    if not (isinstance(results, list) and all(isinstance(result, dict) for result in results)):
+        raise FileError(source.path, "`evaluation_results` is not a list of objects")
+    if not results:
+        raise FileError(source.path, "`evaluation_results` is empty")
+    return results
+
+
+def attached_card(result: dict[str, Any], path: StrPath) -> Card | None:
+    """Return the card that a result carries, once it is shown to match its fingerprint."""
+    text, stated = dig(result, *PLACE, _CARD), dig(result, *PLACE, _FINGERPRINT)
+    if text is None:
+        return None
+    try:
+        card = load_bytes(str(text).encode(errors="replace"), _CARD)
+    except CardError as error:
+        cause = f"the attached card is not valid: {error.findings[0].message}"
+        raise FileError(path, cause) from None
+    if stated not in (None, card.fingerprint):
+        cause = f"the attached card was edited: it does not match `{_FINGERPRINT}`"
+        raise FileError(path, f"{cause}; attach it again with `tag --attach --force`")
+    return card
+
+
+def attach_card(source: Source, card: Card, *, replace: bool = False) -> tuple[str, list[Finding]]:
+    """Return a record's JSON with the card in each result, and a warning if text was masked."""
+    if not is_record(source):
+        raise FileError(source.path, "--attach needs an Every Eval Ever record, and this is none")
+    for result in results_of(source):
+        if not replace and attached_card(result, source.path) not in (None, card):
+            raise FileError(source.path, "it already carries another card; --force replaces that")
+    masked: list[str] = []
+    record = _masked(source.data, "", masked)
+    text = json.dumps(card.to_dict(), ensure_ascii=False, separators=(",", ":"))
+    for details in record["evaluation_results"]:
+        for key in PLACE:
+            if details.get(key) is None:
+                details[key] = {}
+            details = details[key]
+            if not isinstance(details, dict):
+                raise FileError(source.path, f"`{key}` of a result is not an object")
+        details.update({_CARD: text, _FINGERPRINT: card.fingerprint})
+    note = f"a secret or a home folder was masked at {listed(masked)}"
+    findings = [warning("text-masked", note, str(source))] if masked else []
+    return json.dumps(record, ensure_ascii=False, indent=2) + "\n", findings
+
+
+def _masked(value: Any, pointer: str, places: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {
+            key: _masked(own, pointers.join(pointer, key), places) for key, own in value.items()
+        }
+    if isinstance(value, list):
+        return [_masked(item, f"{pointer}/{index}", places) for index, item in enumerate(value)]
+    if not isinstance(value, str):
+        return value
+    safe = MASK if value and is_secret_name(pointer) else redact(value)
+    if safe != value:
+        places.append(pointer)
+    return safe

@@ -1,0 +1,149 @@
+"""A Harbor job's own `result.json`: its figures, and its trials where their folders are gone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from math import fsum
+from typing import Any
+
+from harnesscard.adapters.harbor.results_trials import VOIDING, Trial, main_error, respelled
+from harnesscard.adapters.recorded import (
+    INCOMPLETE,
+    NO_CARD,
+    agree,
+    choose,
+    dig,
+    headline,
+    items,
+    members,
+    name_of,
+    number_of,
+    numbered,
+    whole,
+)
+from harnesscard.adapters.source import Source
+from harnesscard.files import FileError
+from harnesscard.findings import Finding
+from harnesscard.results.messages import warning
+from harnesscard.results.run import Headline, Reading, Row, Run, RunOptions
+from harnesscard.text import count
+
+# A trial's name holds 32 characters of its task's, less any `_` or `-` that they end in.
+_MAY_BE_CUT = 30
+
+
+def is_job(source: Source) -> bool:
+    """Tell whether a file is a job's result."""
+    return source.has_keys("n_total_trials", "stats")
+
+
+def reward_of(trials: Sequence[Trial], options: RunOptions, path: str) -> str | None:
+    """Return the reward that counts, or ask for it."""
+    keys = sorted({key for trial in trials if trial.valid for key in trial.rewards})
+    return choose(keys, options.scorer, "reward", path)
+
+
+def harbor_headline(
+    stats: Any, reward: str | None, trials: Sequence[Trial], rows: Sequence[Row], pooled: int
+) -> Headline | None:
+    """Explain Harbor's mean for one agent, model and dataset, which spans `pooled` trials."""
+    means = [members(metric) for metric in items(dig(stats, "metrics"))]
+    figures = (metric[key] for key in ("mean", reward) for metric in means if key in metric)
+    figure = number_of(next(figures, None))
+    valid = [trial for trial in trials if trial.valid and trial.rewards]
+
+    def gives(counted: Sequence[Trial], out_of: Sequence[Trial]) -> bool:
+        earned = fsum(trial.rewards.get(reward or "") or 0.0 for trial in counted)
+        return bool(out_of) and agree(figure, earned / len(out_of))
+
+    if pooled > len(trials):
+        reason = "Harbor pools every setup of this agent and model, and they are kept apart here"
+    elif len(valid) < len(trials) and gives(valid, valid):
+        reason = (
+            f"Harbor leaves out the {count(len(rows) - len(valid), 'trial')} without a valid "
+            "reward from 0.26 on; up to 0.25 it counted each as 0"
+        )
+    elif gives(valid, trials) and len(rows) > len(trials):
+        reason = f"Harbor leaves out the {count(len(rows) - len(trials), 'trial')} without a result"
+    elif gives(valid, trials):
+        reason = "Harbor averages trials, not tasks, and some tasks have more trials than others"
+    elif gives(trials, trials):
+        reason = (
+            "Harbor up to 0.25 keeps a reward after an API, sandbox or verifier failure, "
+            "which counts here as no verdict, as it does from 0.26 on"
+        )
+    else:
+        reason = "the job's summary is out of date with its trials, or uses a metric of its own"
+    return headline(figure, rows, reason)
+
+
+def shortfall(job: Any, found: int, counted: bool, path: str) -> list[Finding]:
+    """Warn of a job that is unfinished, or holds fewer trials than it planned."""
+    planned = whole([dig(job, "n_total_trials")]) or 0
+    unfinished = "finished_at" in members(job) and not job["finished_at"]
+    if found >= planned:
+        note = "the job is unfinished, though every trial has a result"
+        return [warning(INCOMPLETE, note, path)] if unfinished else []
+    state = "is unfinished" if unfinished else "is incomplete"
+    rest = "have no verdict" if counted else "cannot be named, so the score leaves them out"
+    message = f"the job {state}: {found:,} of its {planned:,} trials have a result"
+    advice = "; `harbor job resume` runs them" if unfinished else ""
+    return [warning(INCOMPLETE, f"{message}, and the rest {rest}{advice}", path)]
+
+
+def read_summary(source: Source, options: RunOptions) -> Reading:
+    """Read a job from its summary alone, which holds no settings and cuts long task names."""
+    path, job = str(source), source.data
+    # From 0.26 on, the summary lists valid rewards only.
+    evals = {
+        key: (stats, _listed_trials(stats, path, judged="schema_version" in job))
+        for key, stats in sorted(members(dig(job, "stats", "evals")).items())
+    }
+    every = [trial for _, trials in evals.values() for trial in trials]
+    if not every:
+        state = "is unfinished, and has" if not job.get("finished_at") else "has"
+        raise FileError(path, f"this Harbor job {state} no trial with a result")
+    reward = reward_of(every, options, path)
+    note = "only the job's summary was read; give its folder, with the trials, for a drafted card"
+    findings = [warning(NO_CARD, note, path), *shortfall(job, len(every), False, path)]
+    runs = []
+    for key, (stats, trials) in evals.items():
+        if not trials:
+            continue
+        agent, *model, dataset = key.split("__") if "__" in key else (key, "")
+        rows = respelled([trial.scored(reward, path) for trial in trials], options.tasks)
+        run = Run(
+            file=path,
+            id=name_of(job.get("id")),
+            benchmark=name_of(dataset),
+            model=name_of("__".join(model)),
+            harness=name_of(agent),
+            rows=numbered(rows),
+            headline=harbor_headline(stats, reward, trials, rows, len(trials)),
+        )
+        if any(len(trial.row.task) >= _MAY_BE_CUT for trial in trials):
+            score = fsum(row.score or 0.0 for row in rows) / len(rows)
+            graded = any(row.score is not None for row in rows)
+            run = replace(run, rows=(), score=score) if graded else run
+        runs.append(run)
+    return Reading(runs, findings)
+
+
+def _listed_trials(stats: Any, path: str, judged: bool) -> list[Trial]:
+    rewards: defaultdict[str, dict[str, float | None]] = defaultdict(dict)
+    errors: defaultdict[str, list[str]] = defaultdict(list)
+    for key, by_value in members(dig(stats, "reward_stats")).items():
+        for value, names in members(by_value).items():
+            for name in items(names):
+                rewards[str(name)][key] = number_of(value)
+    for kind, names in members(dig(stats, "exception_stats")).items():
+        for name in items(names):
+            errors[str(name)].append(name_of(kind) or "error")
+    trials = []
+    for name in sorted({*rewards, *errors}):
+        task = name_of(name.rpartition("__")[0] or name)
+        if task is None:
+            raise FileError(path, "a trial in `stats.evals` has no name")
+        row = Row(task, error=main_error(errors[name]))
+        trials.append(Trial(name, row, rewards[name], judged or VOIDING.isdisjoint(errors[name])))
+    return trials

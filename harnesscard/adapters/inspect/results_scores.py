@@ -1,0 +1,141 @@
+"""Inspect's scores: which there are, what each value is worth, and Inspect's own figure."""
+
+from collections.abc import Iterable, Sequence
+from math import isnan
+from typing import Any, NamedTuple
+
+from harnesscard.adapters.recorded import (
+    agree,
+    choose,
+    dig,
+    headline,
+    items,
+    members,
+    number_of,
+)
+from harnesscard.results.messages import shown
+from harnesscard.results.run import Headline, Row, mean_score
+from harnesscard.text import count
+
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_MEANS = ("accuracy", "mean")
+_SPREADS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
+
+
+class Score(NamedTuple):
+    """A scorer, or one key of a scorer whose values are objects."""
+
+    scorer: str
+    key: str | None = None
+
+    def __str__(self) -> str:
+        return self.scorer if self.key is None else f"{self.scorer}.{self.key}"
+
+    def value_in(self, sample: dict[str, Any]) -> Any:
+        """Return a sample's value, or None where it is unscored."""
+        value = dig(scores_in(sample), self.scorer, "value")
+        if self.key is not None:
+            value = dig(value, self.key)
+        return None if isinstance(value, float) and isnan(value) else value
+
+
+class Figure(NamedTuple):
+    """One of Inspect's own metrics."""
+
+    value: float
+    metric: str
+    reducer: str | None
+
+
+def scores_in(sample: dict[str, Any]) -> dict[str, Any]:
+    """Return a sample's scores by scorer. The first logs have one, under `score`."""
+    return members(sample.get("scores")) or (
+        {"score": sample["score"]} if "score" in sample else {}
+    )
+
+
+def sample_scores(samples: Iterable[dict[str, Any]]) -> list[Score]:
+    """List the scores that samples hold, in the order met."""
+    found: dict[Score, None] = {}
+    for sample in samples:
+        for scorer, score in scores_in(sample).items():
+            value = dig(score, "value")
+            if isinstance(value, dict):
+                found.update(dict.fromkeys(Score(scorer, key) for key in value))
+            elif Score(scorer).value_in(sample) is not None:
+                found[Score(scorer)] = None
+    return list(found)
+
+
+def _entries(header: dict[str, Any]) -> list[tuple[Score, dict[str, Any]]]:
+    results = members(header.get("results"))
+    if isinstance(results.get("scorer"), dict):
+        return [(Score("score"), results)]
+    entries = []
+    for entry in map(members, items(results.get("scores"))):
+        name = str(entry.get("name"))
+        scorer = str(entry.get("scorer") or name)
+        entries.append((Score(scorer, None if name == scorer else name), entry))
+    return entries
+
+
+def header_scores(header: dict[str, Any]) -> list[Score]:
+    """List the scores for which a header has a mean."""
+    scores = dict.fromkeys(score for score, _ in _entries(header))
+    return [score for score in scores if mean_figure(header, score)]
+
+
+def chosen(scores: Sequence[Score], wanted: str | None, path: str) -> Score | None:
+    """Return the score that counts, or ask for it. A key alone will do where it is unique."""
+    by_name = {str(score): score for score in scores}
+    near = [score for score in scores if wanted is not None and wanted in score]
+    if wanted not in by_name and len(near) == 1:
+        return near[0]
+    return by_name.get(choose(list(by_name), wanted, "scorer", path) or "")
+
+
+def worth(value: Any) -> float | None:
+    """Convert a value as Inspect does by default, but return None where it would warn."""
+    if not isinstance(value, str):
+        return number_of(value)
+    return _GRADES.get(value, _WORDS.get(value.lower(), number_of(value)))
+
+
+def _figures(header: dict[str, Any], score: Score) -> list[Figure]:
+    return [
+        Figure(value, metric, entry.get("reducer"))
+        for own, entry in _entries(header)
+        if own == score
+        for metric, reported in members(entry.get("metrics")).items()
+        if metric not in _SPREADS and (value := number_of(dig(reported, "value"))) is not None
+    ]
+
+
+def mean_figure(header: dict[str, Any], score: Score) -> Figure | None:
+    """Return Inspect's plain mean of a score, if it reports one."""
+    figures = _figures(header, score)
+    return next((f for f in figures if f.metric in _MEANS and f.reducer in (None, "mean")), None)
+
+
+def inspect_headline(header: dict[str, Any], score: Score, rows: Sequence[Row]) -> Headline | None:
+    """Return the figure that Inspect leads with for a score, if ours is another, and say why."""
+    figures = _figures(header, score)
+    if not figures:
+        return None
+    declared = dig(header, "results", "headline", "metric")
+    figure = next((figure for figure in figures if figure.metric == declared), figures[0])
+    config = dig(header, "eval", "config")
+    reducer = figure.reducer or next(iter(items(dig(config, "epochs_reducer"))), None)
+    unscored = sum(row.score is None for row in rows)
+    left_out = f"Inspect leaves out the {count(unscored, 'attempt')} without a score"
+    if agree(figure.value, mean_score(rows, drop_unscored=True)):
+        reason = left_out
+    elif reducer not in (None, "mean"):
+        reason = f"Inspect reduces each sample's epochs with {shown(str(reducer))}, not the mean"
+        reason += f", and {left_out}" if unscored else ""
+    elif figure.metric not in _MEANS:
+        reason = f"Inspect's figure is the metric {shown(figure.metric)}, not the mean score"
+    else:
+        reason = "the task converts scores in its own way, or they were edited after the run"
+    return headline(figure.value, rows, reason)

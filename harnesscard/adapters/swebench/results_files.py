@@ -1,0 +1,136 @@
+"""The three files in which SWE-bench records verdicts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harnesscard.adapters.recorded import (
+    DOUBTFUL,
+    INCOMPLETE,
+    members,
+    name_of,
+    total,
+    whole,
+)
+from harnesscard.adapters.source import Source
+from harnesscard.adapters.swebench.results_splits import ask_for_tasks, ids_in
+from harnesscard.files import FileError
+from harnesscard.findings import Finding
+from harnesscard.results.messages import listed, shown, warning
+from harnesscard.results.run import Row
+
+DETAILS = "per_instance_details.json"
+
+_NOT_SUBMITTED = "not submitted"
+# The score and error of each list of failures. An agent that gives no patch has failed the task,
+# but where the evaluation broke or never ran, there is no verdict.
+_FAILURES: dict[str, tuple[float | None, str | None]] = {
+    "unresolved_ids": (0.0, None),
+    "unresolved": (0.0, None),
+    "empty_patch_ids": (0.0, "empty patch"),
+    "no_generation": (0.0, "empty patch"),
+    "error_ids": (None, "evaluation error"),
+    "no_logs": (None, "no logs"),
+    "incomplete_ids": (None, _NOT_SUBMITTED),
+}
+
+
+class Verdicts(NamedTuple):
+    """A file's rows, and the score that its own counts claim if they disagree with its lists."""
+
+    rows: list[Row]
+    claimed: float | None
+    findings: list[Finding]
+
+
+def is_report(source: Source) -> bool:
+    """Tell whether a file is the report of an evaluation."""
+    return source.has_keys("total_instances") and is_solved_list(source)
+
+
+def is_solved_list(source: Source) -> bool:
+    """Tell whether a file lists the solved tasks, as a submission's `results.json` does."""
+    data = members(source.data)
+    return isinstance(data.get("resolved_ids", data.get("resolved")), list)
+
+
+def is_details(source: Source) -> bool:
+    """Tell whether a file maps each task to its verdict and cost."""
+    entries = [members(entry) for entry in members(source.data).values()]
+    # The log of a single task's evaluation has the same shape, but no cost.
+    costed = source.path.name == DETAILS or any("cost" in entry for entry in entries)
+    return costed and any("resolved" in entry for entry in entries)
+
+
+def solved_in(source: Source) -> set[str]:
+    """Return the tasks that a report or a submission's `results.json` lists as solved."""
+    if not is_solved_list(source):
+        raise FileError(source.path, "it has no list `resolved`, as SWE-bench's results do")
+    key = "resolved_ids" if "resolved_ids" in source.data else "resolved"
+    return ids_in(source.data, key, source.path)
+
+
+def read_rows(source: Source, tasks: Sequence[str] | None, size: int | None) -> Verdicts:
+    """Read any of the three files. `size` is that of the split, where it is known."""
+    if is_details(source):
+        return Verdicts(_detailed_rows(source, tasks, size), None, [])
+    solved = solved_in(source)
+    rows = {task: Row(task, score=1.0) for task in solved}
+    for key, (score, error) in _FAILURES.items():
+        failed = ids_in(source.data, key, source.path)
+        if both := sorted(failed & solved):
+            raise FileError(source.path, f"{listed(both, most=3)}: both solved and in `{key}`")
+        rows.update({task: Row(task, score=score, error=error) for task in failed})
+    if is_report(source):
+        return _report(source, rows, len(solved), tasks)
+    if tasks is None or solved >= set(tasks):
+        raise ask_for_tasks(source.path, len(solved), size)
+    findings = []
+    if rows.keys() >= set(tasks):
+        note = "the task list holds only tasks that this file names, so failures may be missing"
+        findings.append(warning(DOUBTFUL, note, str(source)))
+    return Verdicts(_with_failures(rows, tasks), None, findings)
+
+
+def _with_failures(rows: dict[str, Row], tasks: Sequence[str]) -> list[Row]:
+    return [*rows.values(), *(Row(task, score=0.0) for task in set(tasks) - rows.keys())]
+
+
+def _report(
+    source: Source, rows: dict[str, Row], solved: int, tasks: Sequence[str] | None
+) -> Verdicts:
+    size = whole([source.data["total_instances"]])
+    if size is None or size < len(rows):
+        raise FileError(source.path, f"it lists {len(rows):,} tasks, not its `total_instances`")
+    if len(rows) < size and (tasks is None or len(tasks) <= solved):
+        raise ask_for_tasks(source.path, solved, size)
+    if tasks is not None:
+        # A report of a subset still lists the whole split, and the task list says which it was.
+        wanted = set(tasks)
+        rows = {t: row for t, row in rows.items() if t in wanted or row.error != _NOT_SUBMITTED}
+    lists_failures = "unresolved_ids" in source.data
+    kept = list(rows.values()) if lists_failures else _with_failures(rows, tasks or ())
+    findings = []
+    if absent := sum(row.error == _NOT_SUBMITTED for row in kept):
+        given = len(kept) - absent
+        share = f" ({solved / given:.1%})" if given else ""
+        note = (
+            f"only {given:,} of {len(kept):,} tasks were submitted, and {solved:,} of those "
+            f"solved{share}; the rest have no verdict, unless --tasks FILE names the subset"
+        )
+        findings.append(warning(INCOMPLETE, note, str(source)))
+    counted = whole([source.data.get("resolved_instances")])
+    disputed = counted is not None and counted != solved
+    return Verdicts(kept, min((counted or 0) / max(size, 1), 1) if disputed else None, findings)
+
+
+def _detailed_rows(source: Source, tasks: Sequence[str] | None, size: int | None) -> list[Row]:
+    rows = {}
+    for key, entry in source.data.items():
+        task, solved = name_of(key), members(entry).get("resolved")
+        if task is None or not isinstance(entry, dict) or solved not in (True, False, None):
+            raise FileError(source.path, f"`resolved` of {shown(key)} is not true or false")
+        score, error = (None, "no verdict") if solved is None else (float(solved), None)
+        rows[task] = Row(task, score=score, error=error, cost=total([entry.get("cost")]))
+    if tasks is None and len(rows) != size and all(row.score == 1 for row in rows.values()):
+        raise ask_for_tasks(source.path, len(rows), size)
+    return list(rows.values())
