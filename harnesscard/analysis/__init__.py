@@ -1,8 +1,9 @@
 """Is it the model or the harness? This needs the `analysis` extra."""
 
 from harnesscard.analysis.protocols import compare_locked, decompose
+from harnesscard.analysis.reading import read_results
 from harnesscard.analysis.records import Analysis
 from harnesscard.errors import InputError
 from harnesscard.results.cells import Results
 
-__all__ = ["Analysis", "InputError", "Results", "compare_locked", "decompose"]
+__all__ = ["Analysis", "InputError", "Results", "compare_locked", "decompose", "read_results"]

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harnesscard.card.model import Card
 from harnesscard.findings import Finding
+from harnesscard.results.options import Scale
 from harnesscard.results.run import Setting
 from harnesscard.text import count
-
-Scale = Literal["fraction", "percent"]
 
 
 class TaskSums(NamedTuple):

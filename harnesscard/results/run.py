@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from math import fsum
 from typing import NamedTuple
 
-from harnesscard.card.model import Card
+from harnesscard.card.model import Card, claim
+from harnesscard.card.words import UNDISCLOSED
 from harnesscard.findings import Finding
 
 Setting = str | int | float | bool
@@ -49,7 +50,7 @@ class Run:
         file: Where it was read, for messages.
         id: Tells this run from others of the same model and harness, wherever it is read again.
         settings: What was chosen for this model, such as `reasoning_effort`.
-        harness: The harness's name. It counts only where there is no card.
+        harness: The harness's name, where there is no card or it is to be called otherwise.
         run_settings: What belongs to neither model nor harness, such as `concurrency`.
         rows: Every attempt. A run that is known only by its `score` has none.
         score: The whole run's score, only where there are no rows.
@@ -57,6 +58,7 @@ class Run:
         cost: The whole run's cost in US dollars, only where there are no rows.
         claimed_score: What the submitter says that the rows give. A mismatch is an error.
         headline: The tool's own figure, only where it differs from ours.
+        unread: The key and digest of each setting that a drafted card does not cover.
     """
 
     file: str
@@ -75,6 +77,7 @@ class Run:
     cost: float | None = None
     claimed_score: float | None = None
     headline: Headline | None = None
+    unread: frozenset[tuple[str, str]] = frozenset()
 
 
 class Reading(NamedTuple):
@@ -99,6 +102,11 @@ class RunOptions:
     tasks: tuple[str, ...] | None = None
     model: str | None = None
     benchmark: str | None = None
+
+
+def harness_name(run: Run) -> str:
+    """Return the name that a run's harness goes by."""
+    return run.harness or (claim(run.card, "/harness/name") if run.card else UNDISCLOSED)
 
 
 def mean_score(rows: Iterable[Row], *, drop_unscored: bool = False) -> float | None:

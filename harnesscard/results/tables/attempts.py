@@ -1,0 +1,157 @@
+"""A table's rows as numbers, grouped by the model and the harness that they belong to."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from harnesscard.card.model import Card
+from harnesscard.results.cards import CardFinder, CardNotFoundError, mismatch
+from harnesscard.results.messages import shown
+from harnesscard.results.options import ReadOptions, Scale
+from harnesscard.results.run import Run
+from harnesscard.results.selection import Selection
+from harnesscard.results.tables.grouping import describe_repeats, group, repeats
+from harnesscard.results.tables.numbers import MISSING, Floats, read_costs, read_counts
+from harnesscard.results.tables.preparing import Prepared, prepare
+from harnesscard.results.tables.roles import HARNESS_ROLES, SETTING_ROLES
+from harnesscard.results.tables.table import Codes, Mask, Table
+from harnesscard.results.tables.verdicts import read_claims, read_verdicts
+
+_IDENTITY = (
+    *("benchmark", "benchmark_version", "model", *SETTING_ROLES),
+    *(*HARNESS_ROLES, "harness_version"),
+)
+_NO_ERROR = [*MISSING, "0", "false", "no", "ok", "0.0"]
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """A table's rows. Each array has an entry for each row.
+
+    Attributes:
+        runs: What the rows of each group share. The runs themselves have no rows yet.
+        groups: The index into `runs`.
+        scores: The fraction, or NaN for a row without a verdict.
+        trials: The attempts behind the row, where a row counts successes.
+        failed: Whether the row names an error.
+    """
+
+    rows: Prepared
+    runs: list[Run]
+    groups: Codes
+    scores: Floats
+    scale: Scale
+    trials: Floats | None
+    failed: Mask
+    costs: Floats | None
+
+
+def read_attempts(
+    table: Table, options: ReadOptions, selection: Selection, finder: CardFinder, beside: Path
+) -> Attempts | None:
+    """Convert and check the selected rows, if there are any. Card paths start from `beside`."""
+    table, roles = rows = prepare(table, options, selection)
+    if not len(table):
+        return None
+    identity = [role for role in _IDENTITY if role in roles]
+    repetition = [role for role in ("run", "trial") if role in roles]
+    shared = identity
+    if "task" not in roles:
+        shared = identity + repetition
+    elif "claimed_score" in roles and "run" in roles:
+        shared = [*identity, "run"]
+    groups, examples = group(rows, shared)
+    scores, scale, trials = read_verdicts(rows, options.scale, groups)
+    _check_duplicates(rows, identity, repetition)
+    failed = np.zeros(len(table), np.bool_)
+    if "error" in roles:
+        errors = rows.column("error")
+        failed = errors.rows_where(~errors.values.str.to_lowercase().is_in(_NO_ERROR))
+    if (unexplained := np.isnan(scores) & ~failed).any():
+        message = f"no score on {table.places(unexplained)}: read as attempts without a verdict"
+        table.warn("missing-scores", message)
+    if "task" in roles and options.tasks is None and (scores == 1).all():
+        message = "every row passes; if only solved tasks are listed, give them all with --tasks"
+        table.warn("doubtful-rows", message)
+    runs = [_run_at(rows, int(row), shared, options, finder, beside) for row in examples]
+    if "claimed_score" in roles:
+        claims = read_claims(rows, groups, examples)
+        runs = [replace(run, claimed_score=claim) for run, claim in zip(runs, claims, strict=True)]
+    if "task_count" in roles and "task" not in roles:
+        sizes = np.nan_to_num(read_counts(table, roles["task_count"])[examples])
+        runs = [replace(run, task_count=int(n) or None) for run, n in zip(runs, sizes, strict=True)]
+    costs = read_costs(table, roles["cost"]) if "cost" in roles else None
+    return Attempts(rows, runs, groups, scores, scale, trials, failed, costs)
+
+
+def _check_duplicates(rows: Prepared, identity: list[str], repetition: list[str]) -> None:
+    is_per_task = "task" in rows.roles
+    key = [*identity, *(["task"] if is_per_task else []), *repetition]
+    if (found := repeats(rows, key)) is None:
+        return None
+    counter = "trial" if is_per_task else "run"
+    advice = "remove the copies"
+    if not repetition:
+        advice += f", or number real repeats in a `{counter}` column"
+    if not is_per_task:
+        advice += "; if each row is a task, name its column with --column task=HEADER"
+    # A leaderboard lists a resubmission as a further row, and that has another score.
+    verdict = "score" if "score" in rows.roles else "successes"
+    if not is_per_task and not repetition:
+        if (copies := repeats(rows, [*key, verdict])) is None:
+            message = f"{describe_repeats(rows, key, found)}; they were read as separate runs"
+            return rows.table.warn("duplicate-rows", f"{message}, since their scores differ")
+        found = copies
+    raise rows.table.error(int(found[0][1]), f"{describe_repeats(rows, key, found)}; {advice}")
+
+
+def _run_at(
+    rows: Prepared,
+    row: int,
+    roles: list[str],
+    options: ReadOptions,
+    finder: CardFinder,
+    beside: Path,
+) -> Run:
+    facts = {role: text for role in roles if (text := rows.column(role).text(row))}
+    try:
+        card = _card(facts, options, finder, beside)
+    except CardNotFoundError as error:
+        raise rows.table.error(row, str(error)) from None
+    if card and "fingerprint" in facts and (cause := mismatch(card, facts["fingerprint"])):
+        raise rows.table.error(row, cause)
+    if card is None and options.card is None and "harness" not in facts:
+        raise rows.table.error(row, "this row names neither a harness nor a card")
+    if card and options.card and card.fingerprint != options.card.fingerprint:
+        named = shown(facts.get("card") or facts["fingerprint"])
+        raise rows.table.error(row, f"this row was run with another card, {named}")
+    return Run(
+        file=rows.table.file,
+        id="/".join(facts[role] for role in ("run", "trial") if role in facts) or None,
+        benchmark=facts.get("benchmark"),
+        benchmark_version=facts.get("benchmark_version"),
+        model=facts.get("model"),
+        # `none` is a real effort.
+        settings={
+            role: facts[role]
+            for role in SETTING_ROLES
+            if facts.get(role, "").lower() not in MISSING - {"none"}
+        },
+        card=card,
+        harness=facts.get("harness"),
+        harness_version=facts.get("harness_version"),
+    )
+
+
+def _card(
+    facts: dict[str, str], options: ReadOptions, finder: CardFinder, beside: Path
+) -> Card | None:
+    reference = facts.get("card") or facts.get("fingerprint", "")
+    if reference.lower() in MISSING or reference == "undisclosed":
+        return None
+    if options.card and reference.startswith("hc1:"):
+        if cause := mismatch(options.card, reference):
+            raise CardNotFoundError(cause)
+        return options.card
+    return finder.find(reference, beside)

@@ -1,0 +1,143 @@
+"""CSV and its kin. Regular pieces go through polars, and all others through the `csv` module."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from harnesscard.files import FileError
+from harnesscard.results.options import ReadOptions
+from harnesscard.results.tables.header import (
+    SEARCHED_ROWS,
+    Header,
+    find_header,
+    header_rank,
+    is_empty,
+)
+from harnesscard.results.tables.table import Codes, ColumnBuilder, Table
+from harnesscard.text import count
+
+_SEPARATORS = ",\t;|"
+_DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=([\t!#-~])"?[,;]*')
+_LONGEST_FIELD = 2**31 - 1
+
+
+def read_delimited(pieces: Iterator[bytes], file: str, options: ReadOptions) -> Table:
+    """Read a table from pieces of whole lines."""
+    # A transcript in an unused column can be longer than the module's usual limit.
+    csv.field_size_limit(_LONGEST_FIELD)
+    first = next(pieces, b"")
+    while first.count(b"\n", 0, 2**20) < SEARCHED_ROWS and (more := next(pieces, None)):
+        first += more
+        if len(first) > 2**20:
+            break
+    head = [line.decode() for line in islice(io.BytesIO(first), SEARCHED_ROWS)]
+    declared = _DECLARED_SEPARATOR.fullmatch(head[0].strip("\n ")) if head else None
+    lines = ["", *head[1:]] if declared else head
+    separator = declared[1] if declared else _guess_separator(lines, options)
+    rows, ends = _first_rows(lines, separator)
+    header = find_header(rows, options, file)
+    used = ends[header.row]
+    body = first[sum(len(line.encode()) for line in head[:used]) :]
+    return _Body(file, separator, header, used + 1).read(chain([body], pieces))
+
+
+def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    """Return the rows, and how many lines have passed after each."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = [(row, reader.line_num) for row in reader]
+    return [row for row, _ in rows], [end for _, end in rows]
+
+
+def _guess_separator(lines: list[str], options: ReadOptions) -> str:
+    def merit(separator: str) -> tuple[int, int]:
+        rows, _ = _first_rows(lines, separator)
+        return max(((header_rank(row, options), len(row)) for row in rows), default=(0, 0))
+
+    return max(_SEPARATORS, key=merit)
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(self, file: str, separator: str, header: Header, line: int) -> None:
+        self.file, self.separator, self.header = file, separator, header
+        self.line = line
+        self.width = len(header.names)
+        self.named_width = max(at for at, name in enumerate(header.names) if name) + 1
+        self.builder = ColumnBuilder()
+        self.lines: list[Codes] = []
+
+    def read(self, pieces: Iterator[bytes]) -> Table:
+        waiting = b""
+        for piece in pieces:
+            text = waiting + piece
+            waiting = b"" if not text or self._add_regular(text) else self._add_any(text)
+        if waiting:
+            cause = "a quotation mark opens here and never closes; is the file cut off?"
+            raise FileError(self.file, cause, self.line)
+        return self.header.table(
+            self.builder, np.concatenate([np.empty(0, np.uint32), *self.lines]), self.file, "line"
+        )
+
+    def _add_regular(self, text: bytes) -> bool:
+        """Add a piece in which each line is a full row and no quotes hide a separator."""
+        try:
+            frame = pl.read_csv(
+                text,
+                has_header=False,
+                separator=self.separator,
+                quote_char=None,
+                schema={str(at): pl.String for at in range(self.width)},
+            )
+        except pl.exceptions.PolarsError:
+            return False
+        # polars refuses a long row, but pads a short one and may skip an empty one. Only if it did
+        # neither are the fields, with one byte after each, as long as the text.
+        lengths = frame.select(pl.all().str.len_bytes().cast(pl.Int64).sum()).row(0)
+        if sum(lengths) + frame.height * self.width != len(text):
+            return False
+        if b'"' in text:
+            is_field = pl.all().str.contains(r'^(?: *"[^"]*"| *[^" ].*| *)$')
+            if not all(frame.select(is_field.all()).row(0)):
+                return False
+            frame = frame.select(pl.all().str.replace(r'^ *"(.*)"$', "${1}"))
+        self.builder.add(frame.select(str(at) for at in self.header.needed))
+        self.lines.append(np.arange(self.line, self.line + frame.height, dtype=np.uint32))
+        self.line += frame.height
+        return True
+
+    def _add_any(self, text: bytes) -> bytes:
+        """Add a piece's rows, and return the start of a row whose quotes are still open."""
+        source = text.decode().split("\n")[:-1]
+        # The last line is a sentinel: only a row with open quotes can swallow it.
+        fed = chain((line + "\n" for line in source), ["\n"])
+        reader = csv.reader(fed, delimiter=self.separator, skipinitialspace=True)
+        rows, lines, done = [], [], 0
+        for row in reader:
+            if reader.line_num > len(source):
+                break
+            if not is_empty(row):
+                rows.append(self._fitted(row, self.line + done))
+                lines.append(self.line + done)
+            done = reader.line_num
+        self.builder.add(self.header.frame(rows))
+        self.lines.append(np.array(lines, np.uint32))
+        self.line += done
+        return "".join(line + "\n" for line in source[done:]).encode()
+
+    def _fitted(self, row: list[str], line: int) -> list[str]:
+        if len(row) == self.width:
+            return row
+        if len(row) > self.width and any(cell.strip() for cell in row[self.width :]):
+            advice = f"put quotes around a name or a number that holds `{self.separator}`"
+        elif len(row) < self.named_width:
+            advice = "fill it in or remove it (is the file cut off?)"
+        else:
+            return [*row, *[""] * (self.width - len(row))]
+        cause = f"this row has {count(len(row), 'field')}, and the header has {self.named_width}"
+        raise FileError(self.file, f"{cause}; {advice}", line)

@@ -1,0 +1,83 @@
+"""Turn a wide grid, of models by harnesses or the other way round, into rows."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from harnesscard.files import FileError
+from harnesscard.results.messages import listed, shown
+from harnesscard.results.options import ReadOptions
+from harnesscard.results.tables.cleaning import SUMMARY
+from harnesscard.results.tables.header import corner_of
+from harnesscard.results.tables.numbers import MISSING
+from harnesscard.results.tables.roles import HARNESS_ROLES, assign_roles, plain, role_of
+from harnesscard.results.tables.scores import is_score
+from harnesscard.results.tables.table import Column, Table, column_of
+
+_KEYS = {"model", *HARNESS_ROLES, "reasoning_effort", "benchmark", "task", "trial", "run"}
+_DERIVED = re.compile(
+    r"(?i)(hv|mv|rank|#|index|delta|Δ|gap|range|spread|diff\w*|min|max|sd|se|stderr|ci|n|year)"
+)
+_UNNAMED = re.compile("column [0-9]+|Unnamed: [0-9]+")
+
+
+def unpivot(table: Table, options: ReadOptions) -> Table:
+    """Return a grid's filled cells as rows. Its corner says what its rows are."""
+    corners = {
+        name: corner_of(name) if role_of(corner_of(name), options) in _KEYS else name
+        for name in table.columns
+    }
+    roles = assign_roles(list(corners.values()), options, table.file)
+    has_harness = any(role in roles for role in HARNESS_ROLES)
+    filters = set(map(plain, options.where))
+    keys = [
+        name
+        for name, corner in corners.items()
+        if role_of(corner, options) in _KEYS or plain(name) in filters
+    ]
+    filled = [
+        name for name, column in table.columns.items() if name not in keys and any(column.values)
+    ]
+    scored = [name for name in filled if not _is_aside(name, options)]
+    is_grid = all(is_score(table.columns[name].values).any() for name in scored)
+    if has_harness == ("model" in roles) or len(scored) < 2 or not is_grid:
+        raise FileError(
+            table.file,
+            f"there is no `score` column among {listed(table.header, 12)}, and this is not a "
+            "grid of scores; name the column with --column score=HEADER",
+        )
+    across, down = ("model", "harness") if has_harness else ("harness", "model")
+    message = f"read as a grid with a {down} in each row and a {across} in each of the columns "
+    message += listed(scored)
+    if aside := [name for name in filled if name not in scored]:
+        message += f"; left out {listed(aside)}"
+    table.warn("wide-grid", message)
+    size = len(scored)
+    headers = column_of(scored)
+    cells = column_of(
+        pl.concat([table.columns[name].values.gather(table.columns[name].codes) for name in scored])
+    )
+    columns = {
+        **{corners[name]: _repeated(table.columns[name], size) for name in keys},
+        options.columns.get(across) or across: Column(
+            headers.values, np.repeat(headers.codes, len(table))
+        ),
+        "score (%)" if any("%" in name for name in scored) else "score": cells,
+    }
+    rows = replace(table, header=list(columns), columns=columns, lines=np.tile(table.lines, size))
+    # An empty cell is a pair that was never run, not an attempt that failed.
+    not_run = cells.rows_where(cells.values.str.to_lowercase().is_in(list(MISSING)))
+    if "task" in roles and not_run.any():
+        rows.warn("wide-grid", f"{shown('')} was read as not run, on {rows.places(not_run)}")
+    return rows.take(~not_run)
+
+
+def _is_aside(name: str, options: ReadOptions) -> bool:
+    is_derived = re.match(SUMMARY, name) or _DERIVED.fullmatch(name) or _UNNAMED.fullmatch(name)
+    return bool(is_derived or role_of(name, options))
+
+
+def _repeated(column: Column, times: int) -> Column:
+    return Column(column.values, np.tile(column.codes, times))

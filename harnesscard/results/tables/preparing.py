@@ -1,0 +1,115 @@
+"""From a table of text to its result rows, with each column's role settled."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from harnesscard.files import FileError
+from harnesscard.results.messages import listed, shown
+from harnesscard.results.options import ReadOptions
+from harnesscard.results.selection import Selection
+from harnesscard.results.tables.cleaning import drop_empty_rows, drop_totals
+from harnesscard.results.tables.grid import unpivot
+from harnesscard.results.tables.numbers import labels, refuse
+from harnesscard.results.tables.roles import (
+    HARNESS_ROLES,
+    assign_roles,
+    has_scores,
+    plain,
+)
+from harnesscard.results.tables.scores import largest_score
+from harnesscard.results.tables.table import Column, Table
+from harnesscard.text import series
+
+
+class Prepared(NamedTuple):
+    """The rows that count, and the header of each role that the table has."""
+
+    table: Table
+    roles: dict[str, str]
+
+    def column(self, role: str) -> Column:
+        """Return the column that has a role."""
+        return self.table.columns[self.roles[role]]
+
+
+def prepare(table: Table, options: ReadOptions, selection: Selection) -> Prepared:
+    """Settle the roles, and keep the selected result rows, of which there may be none."""
+    table = drop_empty_rows(table)
+    if not len(table):
+        raise FileError(table.file, "there is a header, but no rows")
+    _check_mapped(table, options)
+    if not has_scores(table.header, options):
+        table = unpivot(table, options)
+    roles = _settle(table, options)
+    table = drop_totals(table, roles)
+    if not len(table):
+        raise FileError(table.file, "there are totals, but no rows")
+    table = _select(table, roles, options, selection)
+    for role in ("model", "harness", "task"):
+        if role in roles and not (role == "harness" and ("card" in roles or options.card)):
+            blank = (table.columns[roles[role]].values == "").to_numpy()
+            refuse(table, roles[role], blank, f"leaves the row without a {role}; fill it in")
+    numbered = {roles[r]: labels(table.columns[roles[r]]) for r in ("trial", "run") if r in roles}
+    return Prepared(replace(table, columns={**table.columns, **numbered}), roles)
+
+
+def _check_mapped(table: Table, options: ReadOptions) -> None:
+    for role, name in options.columns.items():
+        if name and plain(name) not in map(plain, table.header):
+            cause = f"there is no column {shown(name)} to read as the {role}"
+            raise FileError(table.file, f"{cause}, only {listed(table.header, 12)}")
+
+
+def _settle(table: Table, options: ReadOptions) -> dict[str, str]:
+    roles = assign_roles(table.header, options, table.file)
+    if not {"successes", "trials"} <= roles.keys():
+        roles.pop("successes", None)
+        roles.pop("trials", None)
+    lacking = {
+        "score": "score" not in roles and "successes" not in roles,
+        "model": "model" not in roles and options.model is None,
+        "harness": not roles.keys() & set(HARNESS_ROLES) and options.card is None,
+    }
+    for role, is_lacking in lacking.items():
+        if is_lacking:
+            instead = {"score": ", nor `successes` with `trials`,", "harness": " or `card`"}
+            raise FileError(
+                table.file,
+                f"there is no column `{role}`{instead.get(role, '')} among "
+                f"{listed(table.header, 12)}; add it, or name it with --column {role}=HEADER"
+                + ("; `tag` also takes --model" if role == "model" else ""),
+            )
+    guessed = [
+        f"{shown(name)} as `{role}`"
+        for role, name in sorted(roles.items())
+        if plain(name) != plain(role) and role not in options.columns
+    ]
+    if guessed:
+        table.warn("column-synonyms", f"read {series(guessed)}; --column ROLE=HEADER changes that")
+    return roles
+
+
+def _select(
+    table: Table, roles: dict[str, str], options: ReadOptions, selection: Selection
+) -> Table:
+    kept = np.ones(len(table), np.bool_)
+    for wanted in selection.wanted:
+        alike = (name for name in table.columns if plain(name) == plain(wanted))
+        name = wanted if wanted in table.columns else next(alike, roles.get(wanted))
+        if name is None:
+            cause = f"--where names {shown(wanted)}, but the columns are {listed(table.header, 12)}"
+            raise FileError(table.file, cause)
+        column = table.columns[name]
+        kept &= column.rows_where(selection.accepts(wanted, column.values))
+    selected = table.take(kept)
+    if selected is not table and "score" in roles and options.scale is None:
+        score = roles["score"]
+        if 0 < largest_score(selected, score) <= 1 < largest_score(table, score):
+            table.warn(
+                "doubtful-scale",
+                "the selected scores were read as fractions, though other rows are above 1; "
+                "--scale settles it",
+            )
+    return selected

@@ -1,0 +1,70 @@
+"""What a table's columns mean."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from harnesscard.files import FileError
+from harnesscard.results.messages import listed
+from harnesscard.results.options import ROLES, ReadOptions
+
+HARNESS_ROLES = ("harness", "card", "fingerprint")
+# These are chosen for each model, and two rows that differ in one are never pooled.
+SETTING_ROLES = ("reasoning_effort",)
+
+
+@lru_cache(maxsize=4096)
+def plain(header: str) -> str:
+    """Return a header without its case, punctuation or unit: `Score (%)` is `score`."""
+    without_unit = re.sub(r"(?i)[(\[]\s*(%|\$|usd|pct|percent|0.{1,4}1(00)?)\s*[)\]]", "", header)
+    return re.sub(r"[\W_]+", "", without_unit.casefold())
+
+
+_ROLE_OF = {plain(name): role for role, names in ROLES.items() for name in (role, *names)}
+
+
+def role_of(header: str, options: ReadOptions) -> str | None:
+    """Return the role that a header could have."""
+    for role, mapped in options.columns.items():
+        if mapped and (mapped == header or plain(mapped) == plain(header) != ""):
+            return role
+    usual = _ROLE_OF.get(plain(header))
+    return None if usual in options.columns else usual
+
+
+def roles_in(header: Iterable[str], options: ReadOptions) -> set[str]:
+    """Return the roles that some headers could have."""
+    return {role for name in header if (role := role_of(name, options))}
+
+
+def has_scores(header: Iterable[str], options: ReadOptions) -> bool:
+    """Tell whether a header names a column of scores, as that of a wide grid does not."""
+    return bool(roles_in(header, options) & {"score", "successes"})
+
+
+def is_needed(header: str, options: ReadOptions) -> bool:
+    """Tell whether anything may ask for a column."""
+    return bool(role_of(header, options)) or plain(header) in map(plain, options.where)
+
+
+def assign_roles(header: Sequence[str], options: ReadOptions, file: str) -> dict[str, str]:
+    """Return each role's header. A role's own name beats its synonyms; a tie is refused."""
+    candidates: dict[str, list[str]] = {}
+    for name in header:
+        if role := role_of(name, options):
+            candidates.setdefault(role, []).append(name)
+    assigned = {}
+    for role, names in candidates.items():
+        own = options.columns.get(role, role)
+        if role in options.columns and own in names:
+            best = [own]
+        else:
+            best = [name for name in names if plain(name) == plain(own)] or names
+        if len(best) > 1:
+            raise FileError(
+                file,
+                f"the columns {listed(best)} could each be the {role}; "
+                f"choose one with --column {role}=HEADER",
+            )
+        assigned[role] = best[0]
+    return assigned

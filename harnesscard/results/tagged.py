@@ -1,0 +1,155 @@
+"""Read and validate the tagged result file."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.card.document import MAX_SIZE, Document, document_of, parse_document
+from harnesscard.card.locating import locate_faults
+from harnesscard.card.model import Card
+from harnesscard.card.problems import Fault, Problem
+from harnesscard.card.validation import faults_of, kind_of
+from harnesscard.errors import CardError, InputError
+from harnesscard.files import MIB, FileError, StrPath, detect_encoding, read_text
+from harnesscard.findings import Finding, Severity
+from harnesscard.results.cards import CardFinder, CardNotFoundError, mismatch
+from harnesscard.results.claims import check_claim
+from harnesscard.results.messages import shown
+from harnesscard.results.names import tidy
+from harnesscard.results.run import Headline, Row, Run
+
+SIZE_LIMIT = 1024 * MIB
+_SPEC = re.compile(r"""spec["']?\s*:\s*["']?harnesscard-results\\?/""")
+_SNIFFED = 8192
+_MOST_FAULTS = 20
+
+
+class InvalidResultsError(InputError):
+    """A tagged file that cannot be used, with all that is wrong in it."""
+
+    def __init__(self, findings: list[Finding]) -> None:
+        super().__init__(findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.findings))
+
+
+def is_tagged(data: object) -> bool:
+    """Tell whether parsed data says that it is a tagged result file."""
+    return kind_of(data) == "results"
+
+
+def looks_tagged(path: StrPath) -> bool:
+    """Tell from a file's two ends, where writers put `spec`, whether it is a tagged file."""
+    try:
+        if not Path(path).is_file():
+            return False
+        with Path(path).open("rb") as stream:
+            start = stream.read(_SNIFFED)
+            stream.seek(max(stream.seek(0, 2) - _SNIFFED, len(start)))
+            ends = start + stream.read()
+    except (OSError, ValueError):
+        return False
+    return _SPEC.search(ends.decode(detect_encoding(start).name, errors="ignore")) is not None
+
+
+def validate_results(path: StrPath) -> list[Finding]:
+    """Return what is wrong with a tagged file, which is nothing for a valid one."""
+    try:
+        text = read_text(path, SIZE_LIMIT)
+        return list(check_claim(read_tagged(text, Path(path), CardFinder())))
+    except InvalidResultsError as error:
+        return error.findings
+    except FileError as error:
+        return [Finding("unreadable-file", Severity.ERROR, error.cause, error.path, error.line)]
+
+
+def read_tagged(text: str, path: Path, finder: CardFinder) -> Run:
+    """Return the run in a tagged file's text, or raise InvalidResultsError."""
+    # Positions are slow to find, and only a fault needs them.
+    document = _quickly(text, path) or parse_document(text, str(path), path)
+    card, faults = _check(document, path.parent, finder)
+    if card is not None and not faults:
+        return _run(document.data, card, str(path))
+    if document.root is None and document.data is not None and len(text) <= MAX_SIZE:
+        located = parse_document(text, str(path), path)
+        document = located if located.root else document
+    raise InvalidResultsError(locate_faults(document, faults[:_MOST_FAULTS]))
+
+
+def _quickly(text: str, path: Path) -> Document | None:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(members := dict(pairs)) < len(pairs):
+            raise ValueError("a key is repeated")
+        return members
+
+    try:
+        return document_of(json.loads(text, object_pairs_hook=unique), str(path))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _check(document: Document, beside: Path, finder: CardFinder) -> tuple[Card | None, list[Fault]]:
+    if faults := faults_of(document, "results"):
+        return None, faults
+    data = document.data
+    card, faults = _card(data, beside, finder)
+    if card and "fingerprint" in data and (cause := mismatch(card, data["fingerprint"])):
+        faults.append(Fault("fingerprint-mismatch", Problem("/fingerprint", cause)))
+    return card, [*faults, *_duplicates(data.get("rows", ()))]
+
+
+def _card(
+    data: dict[str, Any], beside: Path, finder: CardFinder
+) -> tuple[Card | None, list[Fault]]:
+    if isinstance(data["card"], dict):
+        faults = [
+            Fault(rule, Problem("/card" + (problem.pointer or ""), *problem[1:4]))
+            for rule, problem in faults_of(document_of(data["card"]))
+        ]
+        return None if faults else Card(data["card"]), faults
+    try:
+        try:
+            return finder.find(data["card"], beside), []
+        except CardNotFoundError:
+            if finder.folder is None:
+                raise
+            return finder.find(data["fingerprint"], beside), []
+    except CardNotFoundError as error:
+        return None, [Fault("card-not-found", Problem("/card", str(error)))]
+    except CardError as error:
+        raise InvalidResultsError(error.findings) from None
+
+
+def _duplicates(rows: list[dict[str, Any]]) -> Iterator[Fault]:
+    seen: dict[tuple[str, int], int] = {}
+    for index, row in enumerate(rows):
+        task, trial = key = tidy(row["task"]), int(row.get("trial", 1))
+        if (first := seen.setdefault(key, index)) != index:
+            what = f"rows {first + 1} and {index + 1} are both trial {trial} of {shown(task)}"
+            advice = "remove the copy, or give each attempt its own `trial`"
+            yield Fault("duplicate-rows", Problem(pointers.join("/rows", index), what, advice))
+
+
+def _run(data: dict[str, Any], card: Card, file: str) -> Run:
+    benchmark = data.get("benchmark", {})
+    return Run(
+        file=file,
+        id=data.get("run"),
+        benchmark=tidy(benchmark["name"]) if benchmark else None,
+        benchmark_version=benchmark.get("version"),
+        model=tidy(data["model"]["name"]),
+        settings=data["model"].get("settings", {}),
+        card=card,
+        run_settings=data.get("run_settings", {}),
+        rows=tuple(Row(**{**row, "task": tidy(row["task"])}) for row in data.get("rows", ())),
+        score=data.get("score"),
+        task_count=int(data["task_count"]) if "task_count" in data else None,
+        cost=data.get("cost"),
+        claimed_score=data.get("claimed_score"),
+        headline=Headline(**data["headline"]) if "headline" in data else None,
+    )

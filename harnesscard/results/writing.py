@@ -1,0 +1,54 @@
+"""Write the tagged result file."""
+
+import json
+from typing import Any
+
+from harnesscard.card.schemas import VERSION
+from harnesscard.redaction import redact
+from harnesscard.results.run import Row, Run, mean_score
+from harnesscard.text import shorten
+
+_ERROR_WIDTH = 200
+
+
+def _stated(members: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in members.items() if value not in (None, {})}
+
+
+def _row(row: Row) -> dict[str, Any]:
+    # An error can be a whole traceback, with keys and home folders in it.
+    error = shorten(" ".join(redact(row.error).split()), _ERROR_WIDTH) if row.error else None
+    members = row._replace(error=error or None)._asdict()
+    return {key: value for key, value in members.items() if value is not None or key == "score"}
+
+
+def to_document(run: Run) -> dict[str, Any]:
+    """Return a run as a tagged file's data, with its card inline."""
+    claimed = mean_score(run.rows) if run.claimed_score is None else run.claimed_score
+    benchmark = _stated({"name": run.benchmark, "version": run.benchmark_version})
+    head = {
+        "spec": f"harnesscard-results/{VERSION}",
+        "run": run.id,
+        "benchmark": benchmark if run.benchmark else None,
+        "model": _stated({"name": run.model, "settings": dict(sorted(run.settings.items()))}),
+        "run_settings": dict(sorted(run.run_settings.items())),
+        "claimed_score": claimed,
+        "headline": run.headline and run.headline._asdict(),
+        "fingerprint": run.card and run.card.fingerprint,
+        "card": run.card and run.card.to_dict(),
+    }
+    if run.rows:
+        rows = sorted(run.rows, key=lambda row: row[:2])
+        return {**_stated(head), "rows": [_row(row) for row in rows]}
+    whole = _stated({"task_count": run.task_count, "cost": run.cost})
+    return {**_stated(head), "score": run.score, **whole}
+
+
+def to_text(document: dict[str, Any]) -> str:
+    """Return a tagged file's JSON, with one row a line so that it diffs well."""
+    head = {key: value for key, value in document.items() if key != "rows"}
+    text = json.dumps(head, indent=2, ensure_ascii=False, allow_nan=False)
+    if "rows" not in document:
+        return text + "\n"
+    rows = ",\n    ".join(json.dumps(row, ensure_ascii=False) for row in document["rows"])
+    return text.removesuffix("\n}") + f',\n  "rows": [\n    {rows}\n  ]\n}}\n'
