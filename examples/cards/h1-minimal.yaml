@@ -110,12 +110,12 @@ notes:
   /scheduling/escalation:
     text: >-
       Table 8 gives H1 no recovery policy. In the authors' code the model is still shown each
-      error, which would be `return_error`.
+      error, which would be "return_error".
     basis: declared
   /observability:
     text: >-
       Table 8, the rows on checkpointing and observability. Its "minimal logs" are read as
-      `summary`.
+      "summary".
     basis: declared
   /verification:
     text: >-

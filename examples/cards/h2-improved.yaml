@@ -109,7 +109,7 @@ notes:
   /observability:
     text: >-
       Table 8, the rows on checkpointing and observability. Its "trajectory-level logs" are read
-      as `steps`.
+      as "steps".
     basis: declared
   /verification:
     text: >-

@@ -114,7 +114,7 @@ notes:
   /observability:
     text: >-
       Table 8, the rows on checkpointing and observability. Its "full trace logs" are read as
-      `full`, though it does not say that they hold raw requests.
+      "full", though it does not say that they hold raw requests.
     basis: declared
   /verification:
     text: >-

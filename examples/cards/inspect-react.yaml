@@ -11,8 +11,8 @@ about:
   license: MIT
   authors: Model-written for the harnesscard project
   limitations: >-
-    Describes a task with `solver=react(tools=[bash()])` and `sandbox="docker"`, no compose file
-    or Dockerfile, and no other setting. Real tasks set limits and tools of their own. It was read
+    Describes a task with solver=react(tools=[bash()]) and sandbox="docker", no compose file or
+    Dockerfile, and no other setting. Real tasks set limits and tools of their own. It was read
     from the source, not observed in a run. Paths in notes are under the package inspect_ai.
 models:
   primary:
@@ -93,13 +93,13 @@ governance:
 notes:
   /models/primary:
     text: >-
-      `GenerateConfig` leaves sampling unset (model/_generate_config.py). Some providers' classes
+      "GenerateConfig" leaves sampling unset (model/_generate_config.py). Some providers' classes
       fill in an output cap.
     basis: default
   /execution:
     text: >-
-      Every limit of a task is unset (log/_log.py). `bash()` has no timeout and starts a process
-      for each call (tool/_tools/_execute.py).
+      Every limit of a task is unset (log/_log.py). bash() has no timeout and starts a process for
+      each call (tool/_tools/_execute.py).
     basis: default
   /execution/network:
     text: >-
@@ -108,27 +108,26 @@ notes:
     basis: default
   /tool:
     text: >-
-      agent/_react.py adds `submit`. Inspect gives each error a class in its log, but the model
+      agent/_react.py adds "submit". Inspect gives each error a class in its log, but the model
       sees only the message.
     basis: default
   /tool/output_limit:
-    text: >-
-      `truncate_tool_output` in model/_call_tools.py.
+    text: From truncate_tool_output in model/_call_tools.py.
     basis: default
   /context:
     text: >-
-      `compaction` and `truncation` are off, so a full window ends the agent. Each provider's
+      "compaction" and "truncation" are off, so a full window ends the agent. Each provider's
       class decides on cache markers and on how much reasoning is sent back (model/_model.py).
     basis: default
   /context/prompts:
     text: >-
-      `DEFAULT_ASSISTANT_PROMPT`, a line end and `DEFAULT_SUBMIT_PROMPT` from agent/_types.py, as
+      From DEFAULT_ASSISTANT_PROMPT, a line end and DEFAULT_SUBMIT_PROMPT from agent/_types.py, as
       agent/_react.py joins them.
     basis: default
   /scheduling:
     text: >-
       After a reply with no call the model is urged on, without end. Three refusals in a row end
-      the agent (agent/_react.py). `max_retries` and `retry_on_error` are unset.
+      the agent (agent/_react.py). max_retries and retry_on_error are unset.
     basis: default
   /scheduling/attempts:
     text: Above 1, the task's scorer would tell the agent that an answer was wrong.
@@ -145,5 +144,5 @@ notes:
     basis: default
   /governance:
     text: >-
-      `approval` and `review` are unset, and the generated compose file passes no variables.
+      "approval" and "review" are unset, and the generated compose file passes no variables.
     basis: default

@@ -104,34 +104,31 @@ extensions:
 notes:
   /models/primary:
     text: >-
-      `model.model_kwargs` sets the temperature and no other sampling setting. Reasoning effort is
+      model.model_kwargs sets the temperature and no other sampling setting. Reasoning effort is
       added there for each model.
     basis: config
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/config/extra/swebench.yaml
   /execution:
     text: >-
-      Each command is a new `docker exec`. The container is started with no network flag, mount or
-      resource limit. A timeout kills `docker exec`, which may leave the command running inside.
+      Each command is a new "docker exec". The container is started with no network flag, mount or
+      resource limit. A timeout kills "docker exec", which may leave the command running inside.
     basis: default
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/environments/docker.py
   /execution/runtime:
-    text: >-
-      `environment.environment_class`.
+    text: From environment.environment_class.
     basis: config
   /execution/task_timeout_seconds:
     text: >-
-      `container_timeout` is 2 h. The loop is not told, but no command runs after that, so nothing
+      container_timeout is 2 h. The loop is not told, but no command runs after that, so nothing
       can be submitted.
     basis: default
   /execution/step_timeout_seconds:
-    text: >-
-      `environment.timeout`.
+    text: From environment.timeout.
     basis: config
   /execution/max_steps:
-    text: >-
-      `agent.step_limit`. Rejected replies count.
+    text: From agent.step_limit. Rejected replies count.
     basis: config
   /execution/entry_point:
     text: The batch runner, which also picks each task's image.
@@ -139,8 +136,7 @@ notes:
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/run/extra/swebench.py
   /execution/max_cost_usd:
-    text: >-
-      `agent.cost_limit`. It is checked before each call, so the last call overshoots it.
+    text: From agent.cost_limit. It is checked before each call, so the last call overshoots it.
     basis: config
   /execution/repository_history:
     text: The harness removes nothing, so this depends on the task images.
@@ -152,8 +148,7 @@ notes:
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/agents/default.py
   /tool/output_limit:
-    text: >-
-      `agent.action_observation_template` keeps 5,000 characters from each end.
+    text: agent.action_observation_template keeps 5,000 characters from each end.
     basis: config
   /context:
     text: >-
@@ -169,8 +164,8 @@ notes:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/models/__init__.py
   /context/prompts:
     text: >-
-      `agent.system_template`, `agent.instance_template`, `agent.action_observation_template` and
-      `agent.format_error_template`.
+      From agent.system_template, agent.instance_template, agent.action_observation_template and
+      agent.format_error_template.
     basis: config
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v1.17.5/src/minisweagent/config/extra/swebench.yaml
@@ -199,8 +194,8 @@ notes:
     basis: default
   /governance:
     text: >-
-      The batch agent runs every command without asking. `forward_env` is empty, so no host
-      variable reaches the container.
+      The batch agent runs every command without asking. forward_env is empty, so no host variable
+      reaches the container.
     basis: default
   /extensions/mini-swe-agent:
     text: Commands run in a login shell, which is fixed in environments/docker.py.

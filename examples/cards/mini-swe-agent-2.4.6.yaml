@@ -104,34 +104,31 @@ extensions:
 notes:
   /models/primary:
     text: >-
-      `model.model_kwargs` sets no sampling setting. Version 2.0.0 still set the temperature to 0.
+      model.model_kwargs sets no sampling setting. Version 2.0.0 still set the temperature to 0.
       Reasoning effort is added there for each model.
     basis: config
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/config/benchmarks/swebench.yaml
   /execution:
     text: >-
-      Each command is a new `docker exec`. The container is started with no network flag, mount or
-      resource limit. A timeout kills `docker exec`, which may leave the command running inside.
+      Each command is a new "docker exec". The container is started with no network flag, mount or
+      resource limit. A timeout kills "docker exec", which may leave the command running inside.
     basis: default
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/environments/docker.py
   /execution/runtime:
-    text: >-
-      `environment.environment_class`.
+    text: From environment.environment_class.
     basis: config
   /execution/task_timeout_seconds:
     text: >-
-      `container_timeout` is 2 h. The loop is not told, but no command runs after that, so nothing
+      container_timeout is 2 h. The loop is not told, but no command runs after that, so nothing
       can be submitted.
     basis: default
   /execution/step_timeout_seconds:
-    text: >-
-      `environment.timeout`.
+    text: From environment.timeout.
     basis: config
   /execution/max_steps:
-    text: >-
-      `agent.step_limit`. Rejected replies count.
+    text: From agent.step_limit. Rejected replies count.
     basis: config
   /execution/entry_point:
     text: The batch runner, which also picks each task's image.
@@ -139,21 +136,19 @@ notes:
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/run/benchmarks/swebench.py
   /execution/max_cost_usd:
-    text: >-
-      `agent.cost_limit`. It is checked before each call, so the last call overshoots it.
+    text: From agent.cost_limit. It is checked before each call, so the last call overshoots it.
     basis: config
   /execution/repository_history:
     text: The harness removes nothing, so this depends on the task images.
   /tool:
     text: >-
-      A reply holds one or more calls of the function `bash`, which run in turn. The model is
+      A reply holds one or more calls of the function "bash", which run in turn. The model is
       shown each output and exit code.
     basis: default
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/models/utils/actions_toolcall.py
   /tool/output_limit:
-    text: >-
-      `model.observation_template` keeps 5,000 characters from each end.
+    text: model.observation_template keeps 5,000 characters from each end.
     basis: config
   /context:
     text: >-
@@ -169,8 +164,8 @@ notes:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/models/__init__.py
   /context/prompts:
     text: >-
-      `agent.system_template`, `agent.instance_template`, `model.observation_template` and
-      `model.format_error_template`.
+      From agent.system_template, agent.instance_template, model.observation_template and
+      model.format_error_template.
     basis: config
     source:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/config/benchmarks/swebench.yaml
@@ -185,8 +180,7 @@ notes:
     text: The default of MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT.
     basis: default
   /scheduling/max_format_errors:
-    text: >-
-      `max_consecutive_format_errors`, which the config leaves at its default.
+    text: From max_consecutive_format_errors, which the config leaves at its default.
     basis: default
   /observability:
     text: >-
@@ -197,16 +191,16 @@ notes:
       url: https://github.com/SWE-agent/mini-swe-agent/blob/v2.4.6/src/minisweagent/agents/default.py
   /verification:
     text: >-
-      A reply is rejected if it has no call, or a call that is not `bash` with a `command`.
+      A reply is rejected if it has no call, or a call that is not "bash" with a "command".
       Nothing checks the submission.
     basis: default
   /governance:
     text: >-
-      The batch agent runs every command without asking. `forward_env` is empty, so no host
-      variable reaches the container.
+      The batch agent runs every command without asking. forward_env is empty, so no host variable
+      reaches the container.
     basis: default
   /extensions/mini-swe-agent:
     text: >-
-      `environment.interpreter` is not a login shell, so `environment.env` sets BASH_ENV to load
-      the image's shell set-up.
+      environment.interpreter is not a login shell, so environment.env sets BASH_ENV to load the
+      image's shell set-up.
     basis: config

@@ -12,9 +12,9 @@ about:
   url: https://github.com/OpenHands/software-agent-sdk
   authors: Model-written for the harnesscard project
   limitations: >-
-    Describes `get_default_agent(llm, cli_mode=True)` in one `run()` of a local conversation that
-    has a `persistence_dir` and no other setting. A benchmark set-up with a container needs a card
-    of its own. It was read from the source, not observed in a run. Paths in notes are under the
+    Describes get_default_agent(llm, cli_mode=True) in one run() of a local conversation that has
+    a persistence_dir and no other setting. A benchmark set-up with a container needs a card of
+    its own. It was read from the source, not observed in a run. Paths in notes are under the
     package openhands.
 models:
   primary:
@@ -104,7 +104,7 @@ notes:
       summariser is a copy of the evaluated model.
     basis: default
   /models/primary/reasoning_effort:
-    text: It is set with the model. Left alone it is `high`, not the provider's default.
+    text: It is set with the model. Left alone it is "high", not the provider's default.
     basis: default
   /execution:
     text: >-
@@ -113,25 +113,23 @@ notes:
     basis: default
   /execution/step_timeout_seconds:
     text: >-
-      `NO_CHANGE_TIMEOUT_SECONDS` in tools/terminal/constants.py. The model can give a call a
+      From NO_CHANGE_TIMEOUT_SECONDS in tools/terminal/constants.py. The model can give a call a
       total timeout instead.
     basis: default
   /execution/max_steps:
-    text: >-
-      `max_iteration_per_run`. An iteration that only summarises counts too.
+    text: From max_iteration_per_run. An iteration that only summarises counts too.
     basis: default
   /tool:
     text: >-
       tools/preset/default.py gives three tools without the browser, and sdk/agent/base.py adds
-      `finish` and `think`. It also adds an image tool for a model without vision, where a vision
+      "finish" and "think". It also adds an image tool for a model without vision, where a vision
       profile is stored.
     basis: default
   /tool/tools/file_editor/output_limit:
     text: tools/file_editor/utils/constants.py.
     basis: default
   /tool/output_limit:
-    text: >-
-      `MAX_CMD_OUTPUT_SIZE` in tools/terminal/constants.py.
+    text: From MAX_CMD_OUTPUT_SIZE in tools/terminal/constants.py.
     basis: default
   /context:
     text: >-
@@ -140,9 +138,9 @@ notes:
     basis: default
   /context/compaction:
     text: >-
-      `default_condenser` in sdk/context/condenser/llm_summarizing_condenser.py. It also runs when
-      the model's window is full. The class itself defaults to 240 and 2, and a plain `Agent` has
-      no condenser.
+      From default_condenser in sdk/context/condenser/llm_summarizing_condenser.py. It also runs
+      when the model's window is full. The class itself defaults to 240 and 2, and a plain "Agent"
+      has no condenser.
     basis: default
   /context/prompts:
     text: >-
@@ -152,12 +150,12 @@ notes:
   /scheduling:
     text: >-
       A reply with text and no call ends the run (sdk/agent/response_dispatch.py). The preset has
-      no sub-agents. `num_retries` counts the first try, and `timeout` is 300 s (sdk/llm/llm.py).
+      no sub-agents. num_retries counts the first try, and "timeout" is 300 s (sdk/llm/llm.py).
     basis: default
   /observability:
     text: >-
-      `persistence_dir` holds each event, and one base_state.json from which the conversation can
-      resume. Files are not saved. `log_completions` is off, and actions can be run again only
+      persistence_dir holds each event, and one base_state.json from which the conversation can
+      resume. Files are not saved. log_completions is off, and actions can be run again only
       through a library call.
     basis: default
   /verification:

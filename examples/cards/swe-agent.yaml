@@ -108,7 +108,7 @@ governance:
 notes:
   /models/primary:
     text: >-
-      The config has no `model` section, so the class defaults apply. An output cap is looked up,
+      The config has no "model" section, so the class defaults apply. An output cap is looked up,
       and sent, for Anthropic's models only.
     basis: default
     source:
@@ -121,42 +121,37 @@ notes:
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/run/batch_instances.py
   /execution/step_timeout_seconds:
-    text: >-
-      `execution_timeout`. The third timeout in a row ends the attempt.
+    text: From execution_timeout. The third timeout in a row ends the attempt.
     basis: default
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/tools/tools.py
   /execution/max_steps:
-    text: >-
-      `per_instance_call_limit` is 0, which means no limit.
+    text: per_instance_call_limit is 0, which means no limit.
     basis: default
   /execution/max_cost_usd:
-    text: >-
-      `per_instance_cost_limit`.
+    text: From per_instance_cost_limit.
     basis: default
   /execution/total_tool_seconds:
-    text: >-
-      `total_execution_timeout`. It is checked between steps.
+    text: From total_execution_timeout. It is checked between steps.
     basis: default
   /execution/repository_history:
     text: >-
       The harness fetches and checks out the base commit, and removes no later ones. What remains
       depends on the task images.
   /tool:
-    text: A reply must hold exactly one function call. `max_observation_length` cuts its result.
+    text: A reply must hold exactly one function call. max_observation_length cuts its result.
     basis: default
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/agent/agents.py
   /tool/tools:
     text: >-
-      `enable_bash_tool` and the bundles edit_anthropic and review_on_submit_m. The bundle
+      From enable_bash_tool and the bundles edit_anthropic and review_on_submit_m. The bundle
       registry adds no tool.
     basis: config
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/config/default.yaml
   /tool/tools/str_replace_editor/output_limit:
-    text: >-
-      `MAX_RESPONSE_LEN`. A longer Python file is shown as an outline.
+    text: From MAX_RESPONSE_LEN. A longer Python file is shown as an outline.
     basis: default
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/tools/edit_anthropic/bin/str_replace_editor
@@ -169,30 +164,29 @@ notes:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/agent/agents.py
   /context/cache:
     text: >-
-      The history processor `cache_control` marks the last two messages for every model, and
-      removes nothing.
+      The history processor cache_control marks the last two messages for every model, and removes
+      nothing.
     basis: config
   /context/prompts:
     text: >-
-      `system_template`, `instance_template`, `next_step_template` and the one entry of
+      From system_template, instance_template, next_step_template and the one entry of
       SUBMIT_REVIEW_MESSAGES.
     basis: config
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/config/default.yaml
   /scheduling:
     text: >-
-      After a limit or an error, the diff so far is submitted. `max_requeries` counts format
-      errors, blocked commands and shell syntax errors together.
+      After a limit or an error, the diff so far is submitted. max_requeries counts format errors,
+      blocked commands and shell syntax errors together.
     basis: default
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/agent/agents.py
   /scheduling/provider_max_attempts:
-    text: >-
-      `retry.retries`, which counts the first try.
+    text: From retry.retries, which counts the first try.
     basis: default
   /observability:
     text: >-
-      A .traj file holds every step, rejected ones included, and the config. `sweagent run-replay`
+      A .traj file holds every step, rejected ones included, and the config. sweagent run-replay
       runs its actions again. The format states no version.
     basis: default
   /verification:
@@ -203,14 +197,14 @@ notes:
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/tools/parsing.py
   /verification/self_check:
-    text: The first `submit` shows the model its diff and asks it to submit again.
+    text: The first "submit" shows the model its diff and asks it to submit again.
     basis: config
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/tools/review_on_submit_m/bin/submit
   /governance:
     text: >-
-      `tools.filter` is on by default. It also blocks radare2 unless that is given a command.
-      `propagate_env_variables` is empty.
+      tools.filter is on by default. It also blocks radare2 unless that is given a command.
+      propagate_env_variables is empty.
     basis: default
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/sweagent/tools/tools.py

@@ -111,8 +111,8 @@ notes:
     basis: default
   /models:
     text: >-
-      `Terminus2Options` in agents/terminus_2/terminus_2.py leaves the temperature unset. A
-      summary takes three calls to the evaluated model.
+      Terminus2Options in agents/terminus_2/terminus_2.py leaves the temperature unset. A summary
+      takes three calls to the evaluated model.
     basis: default
   /execution:
     text: >-
@@ -125,8 +125,7 @@ notes:
       left running.
     basis: default
   /execution/max_steps:
-    text: >-
-      `max_turns` is unset, which the code spells as 1,000,000.
+    text: max_turns is unset, which the code spells as 1,000,000.
     basis: default
   /tool:
     text: >-
@@ -135,17 +134,16 @@ notes:
       the prompt.
     basis: default
   /tool/output_limit:
-    text: >-
-      `_limit_output_length` in terminus_2.py.
+    text: From _limit_output_length in terminus_2.py.
     basis: default
   /context:
     text: >-
-      `interleaved_thinking` is off, so reasoning is not sent back. A reply that does not parse
+      interleaved_thinking is off, so reasoning is not sent back. A reply that does not parse
       stays in the chat.
     basis: default
   /context/compaction:
     text: >-
-      `proactive_summarization_threshold`. If the input overflows all the same, the latest
+      From proactive_summarization_threshold. If the input overflows all the same, the latest
       messages are dropped until a summary fits.
     basis: default
   /context/cache:
@@ -159,15 +157,15 @@ notes:
   /scheduling:
     text: >-
       A trial that times out is still graded (models/trial/error_policy.py). The job's
-      `retry.max_retries` is 0 (models/job/config.py).
+      retry.max_retries is 0 (models/job/config.py).
     basis: default
   /scheduling/provider_max_attempts:
     text: Three tries in terminus_2.py, each of three in llms/lite_llm.py.
     basis: default
   /observability:
     text: >-
-      models/trajectories/trajectory.py gives the version. `record_terminal_session` is on, and
-      raw requests are not logged.
+      models/trajectories/trajectory.py gives the version. record_terminal_session is on, and raw
+      requests are not logged.
     basis: default
   /verification:
     text: >-
