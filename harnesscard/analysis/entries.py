@@ -94,7 +94,7 @@ class Entry:
         dropped = errors == "drop" or self.unscored == self.trials
         if self.sums is None:
             runs = FULL_SCORE * np.array(self._run_scores, dtype=float)
-            return runs if dropped else np.nan_to_num(runs)
+            return np.asarray(runs if dropped else np.nan_to_num(runs))
         counted = self.sums.attempts - self.sums.unscored * dropped
         return np.asarray(FULL_SCORE * self.sums.scores / np.where(counted > 0, counted, np.nan))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
+from harnesscard.cli.overwriting import spare_cards
 from harnesscard.cli.reading import load_results, reading_options
 from harnesscard.findings import has_errors
 
@@ -69,6 +70,7 @@ _EVEN_ODDS = 50
 @output_option
 def command(
     pilot: tuple[Path, ...],
+    tasks: int | None,
     models: tuple[str, ...],
     harnesses: tuple[str, ...],
     errors: "ErrorRule",
@@ -90,6 +92,7 @@ def command(
     from harnesscard.analysis.planning import plan
     from harnesscard.reports.plan import plan_text
 
+    spare_cards(output)
     if (between is None) != (within is None):
         raise click.UsageError("--between and --within go together.")
     if bool(pilot) + (between is not None) + (score is not None) > 1:
@@ -102,7 +105,7 @@ def command(
         basis = assumed_parts(between, within)
     else:
         basis = assumed_score(score or _EVEN_ODDS)
-    found = plan(basis, **design)
+    found = plan(basis, tasks=tasks, **design)
     if format_name == "json":
         emit_json(found.to_dict(), output)
     else:

@@ -42,9 +42,8 @@ def fit_mixed(grid: Floats) -> MixedFit | None:
         equations.deviance,
         start,
         method="L-BFGS-B",
-        jac="3-point",
         bounds=[(0, _LIMIT)] * 2,
-        options={"ftol": 1e-13, "gtol": 1e-7},
+        options={"ftol": 1e-12, "eps": 1e-6},
     )
     return equations.fit(np.expm1(best.x))
 
