@@ -124,5 +124,6 @@ def test_the_swe_agent_card_has_the_digests_of_its_real_templates(real_data):
         "system": {"digest": digest(agent["templates"]["system_template"])},
         "task": {"digest": digest(agent["templates"]["instance_template"])},
         "observation": {"digest": digest(agent["templates"]["next_step_template"])},
+        "empty_observation": {"digest": digest(agent["templates"]["next_step_no_output_template"])},
         "submit_review": {"digest": digest(review)},
     }

@@ -20,6 +20,7 @@ models:
     top_p: provider_default
     max_output_tokens: provider_default
     reasoning_effort: per_model
+    thinking_budget_tokens: per_model
 execution:
   runtime: docker
   sandbox: container
@@ -91,6 +92,7 @@ verification:
   test_execution: model_initiated
   anomaly_detection: none
   final_validation: none
+  drift_check: none
 governance:
   permission_model: permissive
   rules: none

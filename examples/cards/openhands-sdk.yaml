@@ -22,6 +22,7 @@ models:
     top_p: provider_default
     max_output_tokens: per_model
     reasoning_effort: per_model
+    thinking_budget_tokens: per_model
   summarizer:
     id: primary
 execution:
@@ -91,6 +92,7 @@ verification:
   test_execution: model_initiated
   anomaly_detection: [action_loop, stall]
   final_validation: none
+  drift_check: none
 governance:
   permission_model: permissive
   rules: none

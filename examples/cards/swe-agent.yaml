@@ -20,6 +20,7 @@ models:
     top_p: 1.0
     max_output_tokens: per_model
     reasoning_effort: per_model
+    thinking_budget_tokens: per_model
 execution:
   runtime: docker
   sandbox: container
@@ -66,6 +67,8 @@ context:
       digest: sha256:10de1455c0139004a0bee751fcd2bda2e44b97abe3ba8454a71b0b49d3678e98
     observation:
       digest: sha256:a2f68b58202cc68011ea05006cd7c60f3211bc9029b206364f67836f6879094e
+    empty_observation:
+      digest: sha256:e79c62d8f1dda2f8394a316ebf74dccfd5b630a4899ab6b8938f696cbdd58cfd
     submit_review:
       digest: sha256:bf48b4af38930cad5fd3d95561c18585c8f6ece67d767b4f609cddd9db6be248
   reasoning_history: kept
@@ -96,6 +99,7 @@ verification:
   test_execution: model_initiated
   anomaly_detection: none
   final_validation: none
+  drift_check: none
 governance:
   permission_model: denylist
   rules:
@@ -169,8 +173,8 @@ notes:
     basis: config
   /context/prompts:
     text: >-
-      From system_template, instance_template, next_step_template and the one entry of
-      SUBMIT_REVIEW_MESSAGES.
+      From system_template, instance_template, next_step_template, next_step_no_output_template
+      and the one entry of SUBMIT_REVIEW_MESSAGES.
     basis: config
     source:
       url: https://github.com/SWE-agent/SWE-agent/blob/3ea751c087f32b16e039a2233dd6eefecef325d5/config/default.yaml

@@ -19,6 +19,7 @@ models:
     temperature: provider_default
     top_p: provider_default
     reasoning_effort: per_model
+    thinking_budget_tokens: per_model
   summarizer:
     id: primary
 execution:
@@ -97,6 +98,7 @@ verification:
   test_execution: model_initiated
   anomaly_detection: none
   final_validation: none
+  drift_check: none
 governance:
   permission_model: permissive
   rules: none
