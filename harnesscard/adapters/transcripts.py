@@ -145,6 +145,11 @@ def fixed_parts(template: str) -> list[str]:
     return [part.strip() for part in _JINJA.split(template) if part.strip()]
 
 
+def without(settings: Json, *per_task: str) -> Json:
+    """Reduce the settings that change from task to task to whether they are set."""
+    return {key: bool(value) if key in per_task else value for key, value in settings.items()}
+
+
 def span_of(steps: list[Step]) -> float | None:
     """Return the seconds from the first timed step to the last."""
     times = [step.time for step in steps if step.time is not None]

@@ -157,8 +157,10 @@ class Trajectory:
         file: The file or folder, as the caller named it.
         format: `atif`, `mini-swe-agent`, `swe-agent`, `openhands` or `inspect`.
         shows: The kinds of anomaly that this log would show if they happened.
+        benchmark: What `task` is a task of, where its ids are only numbers within that.
         sample: Which run of the file this is, where a file holds several.
         settings: What a card for this run can be drafted from.
+        settings_key: Equal for runs whose settings differ only by task, so one draft serves all.
         task_text: The first user message.
         patch: The submitted diff.
         passages: Every message of the model's inputs, with `basis` saying how well it is known.
@@ -183,9 +185,11 @@ class Trajectory:
     steps: list[Step] = field(default_factory=list)
     version: str | None = None
     model: str | None = None
+    benchmark: str | None = None
     task: str | None = None
     sample: str | None = None
     settings: Path | None = None
+    settings_key: str | None = None
     system_prompt: str | None = None
     task_text: str | None = None
     patch: str | None = None

@@ -54,6 +54,8 @@ def _read_sample(source: Source, header: Json, sample: Json, key: str) -> Trajec
     solver = (as_name(plan[-1].get("solver")) if plan else None) or "solver"
     name = f"inspect-{solver.rpartition('/')[2]}"
     run = Trajectory(str(source), "inspect", name, frozenset(Kind), settings=source.path)
+    run.settings_key = str(source)
+    run.benchmark = as_name(spec.get("task"))
     run.version = as_name(as_object(spec.get("packages")).get("inspect_ai"))
     run.model, run.task = as_name(spec.get("model")), as_name(sample.get("id"))
     run.sample = f"{run.task}_epoch_{as_name(sample.get('epoch'))}"

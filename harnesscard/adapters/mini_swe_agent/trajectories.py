@@ -19,6 +19,7 @@ from harnesscard.adapters.transcripts import (
     span_of,
     total,
     walk,
+    without,
 )
 from harnesscard.files import FileError
 from harnesscard.trajectories.record import Call, Cut, Kind, Limit, Step, Trajectory, Usage
@@ -79,6 +80,9 @@ def _describe(source: Source, data: Json, info: Json, config: Json) -> Trajector
     stats = as_object(info.get("model_stats"))
     # Nothing leaves the context of the tool's own agents. Another class may do as it likes.
     stock = str(config.get("agent_type", "minisweagent.")).startswith("minisweagent.")
+    agent = without(as_object(config.get("agent")), "output_path")
+    sandbox = without(as_object(config.get("environment")), "image")
+    shared = info.get("mini_version"), {**config, "agent": agent, "environment": sandbox}
     return Trajectory(
         str(source),
         "mini-swe-agent",
@@ -88,6 +92,7 @@ def _describe(source: Source, data: Json, info: Json, config: Json) -> Trajector
         model=as_name(as_object(config.get("model")).get("model_name")),
         task=as_name(data.get("instance_id")),
         settings=source.path if config else None,
+        settings_key=repr(shared),
         patch=as_text(info.get("submission")) or None,
         basis="rebuilt" if stock else "approximate",
         compactions=[] if stock else None,

@@ -17,6 +17,7 @@ from harnesscard.adapters.transcripts import (
     fixed_parts,
     reading,
     walk,
+    without,
 )
 from harnesscard.card.configs import parse_json
 from harnesscard.trajectories.record import Call, Cut, Kind, Limit, Step, Trajectory, Usage
@@ -73,8 +74,11 @@ def _read_attempt(source: Source, data: Json, root: str) -> Trajectory:
         # The tool names each file for its task.
         run.task = task or source.path.stem
         reader = _Reader(run, agent)
+        sandbox = without(as_object(config.get("env")), "repo")
+        sandbox["deployment"] = without(as_object(sandbox.get("deployment")), "image")
     with reading(source.path, f"{root}/info"):
         _describe(run, as_object(data.get("info")), model)
+    run.settings_key = None if root else repr((run.version, agent, sandbox))
     walk(source.path, data.get("history"), f"{root}/history", reader.history)
     entries = data.get("trajectory", reader.entries_from_history())
     walk(source.path, entries, f"{root}/trajectory", reader.entry)

@@ -1,0 +1,116 @@
+"""`harnesscard trace`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from harnesscard.cli.limits import max_size_option
+from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
+from harnesscard.cli.progress import progress as show_progress
+from harnesscard.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def usable_cores() -> int:
+    """Return how many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@click.command("trace")
+@click.argument("trajectories", nargs=-1, required=True, metavar="TRAJECTORY...", type=click.Path())
+@click.option(
+    "--relevant",
+    type=_FILE,
+    help="The files, tests and constraints that should stay in the context: a text file with one "
+    "a line, or YAML or JSON that maps each task or file name to a list.",
+)
+@click.option(
+    "--progress",
+    type=_FILE,
+    help="YAML or JSON that maps each task or file name to a list with a number for each step, "
+    "higher being nearer the goal. It replaces the proxy for advancing, and gives stability.",
+)
+@click.option(
+    "--include",
+    multiple=True,
+    type=click.Choice(["empty_result", "traceback"]),
+    help="Count this as an anomaly too. Repeat it for both.",
+)
+@click.option("--task", metavar="ID", help="Measure only the runs of this task.")
+@click.option(
+    "--timeline", is_flag=True, help="List the steps of a single run. Its HTML page always does."
+)
+@click.option(
+    "--export", type=_FILE, help="Also write a row for each trajectory: .jsonl, .csv or .parquet."
+)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also write each plot into this folder as SVG, PDF and PNG.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=usable_cores,
+    show_default="one for each core",
+    help="The most processes to use.",
+)
+@max_size_option
+@output_option
+@format_option("text", "json", "markdown", "html", "latex")
+def command(
+    trajectories: tuple[str, ...],
+    relevant: Path | None,
+    progress: Path | None,
+    include: tuple[str, ...],
+    task: str | None,
+    timeline: bool,
+    export: Path | None,
+    plots: Path | None,
+    jobs: int,
+    max_size: int,
+    output: Path | None,
+    format_name: str,
+) -> None:
+    """Measure recovery, retention and control lag in trajectories.
+
+    A TRAJECTORY is an ATIF file, a log of mini-swe-agent, SWE-agent, the OpenHands SDK or Inspect,
+    or a folder that holds any of them. Runs are grouped by harness and model, and groups are
+    compared on only the anomalies that both can show. A damaged file is named and left out; the
+    exit code is 2 only if nothing can be measured.
+    """
+    from harnesscard.tracing.export import exporter
+    from harnesscard.tracing.trace import trace
+
+    write_rows = exporter(export) if export else None
+    with show_progress("Measuring trajectories") as on_read:
+        result = trace(
+            trajectories,
+            relevant=relevant,
+            progress=progress,
+            include=include,
+            task=task,
+            jobs=jobs,
+            max_size=max_size,
+            on_read=on_read,
+        )
+    if timeline and len(result.rows) > 1:
+        advice = "name one file, or pick a task with --task"
+        raise InputError(f"--timeline shows one run, and here are {len(result.rows):,}; {advice}")
+    if write_rows:
+        write_rows(result.rows)
+    if plots or format_name != "json":
+        from harnesscard.reports.document import write
+        from harnesscard.reports.plots.output import save_plots
+        from harnesscard.reports.trace import lay_out
+
+        document = lay_out(result, timeline or format_name == "html")
+        if plots:
+            save_plots(document.plots(), plots)
+    if format_name == "json":
+        emit_json(result.to_dict(), output)
+    else:
+        emit(write(document, format_name, wants_colour(output)), output)
