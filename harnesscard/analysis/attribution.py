@@ -78,9 +78,9 @@ def _cause(a: Harness, b: Harness, layers: list[str], changes: list[Change]) -> 
     if len(changes) == 1:
         return f"Only `{changes[0].pointer}` differs, so this is an ablation of that setting."
     if len(layers) == 1:
-        return f"Only `{layers[0]}` differs, so this is an ablation of that layer."
+        return f"Only the `{layers[0]}` layer differs, so this is an ablation of it."
     return (
-        f"{series(f'`{layer}`' for layer in layers)} differ at once and cannot be separated. "
+        f"The layers {series(f'`{layer}`' for layer in layers)} differ at once. "
         f"To separate them, run {b.label} with only the `{layers[0]}` settings of {a.label}, "
         f"and likewise for {'each other layer' if len(layers) > 2 else f'`{layers[1]}`'}."
     )
@@ -89,4 +89,4 @@ def _cause(a: Harness, b: Harness, layers: list[str], changes: list[Change]) -> 
 def _doubt(unknown: list[str]) -> str:
     if not unknown:
         return ""
-    return f"{count(len(unknown), 'field')} that a card leaves undisclosed may differ too."
+    return f"What a card leaves undisclosed ({count(len(unknown), 'field')}) may also be a cause."

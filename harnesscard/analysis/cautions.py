@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from harnesscard.analysis.entries import Entry, Grid, by_harness, task_rows
+from harnesscard.analysis.entries import Entry, Grid, task_rows
 from harnesscard.analysis.records import Factorial, Pair
+from harnesscard.decimals import points
 from harnesscard.findings import Finding, Severity
 from harnesscard.stats.common import FEWEST_TASKS, FULL_SCORE, is_binary
 from harnesscard.text import count, series
@@ -31,8 +32,8 @@ def check_scores(entries: Sequence[Entry], pairs: Sequence[Pair]) -> Iterator[Fi
         which = "" if len(whole) == len(usable) else f" for {series(whole, most=NAMED)}"
         yield caution(
             "no-task-scores",
-            f"There are no per-task scores{which}. Intervals, p values, ranks and corrected "
-            "variances need them, since runs cannot stand in for tasks.",
+            f"There are no per-task scores{which}. Paired tests, ranks, corrected variances and "
+            "the intervals of cells need them, since runs cannot stand in for tasks.",
         )
     by_task = [entry for entry in usable if entry.task_means is not None]
     yield from _task_sets(usable, by_task, pairs)
@@ -50,19 +51,18 @@ def _unscored(entries: Sequence[Entry]) -> Iterator[Finding]:
                 "It is unscored, which is not a score of 0, and is left out of every comparison.",
             )
     if partly := [entry for entry in entries if 0 < entry.unscored < entry.trials]:
-        partly.sort(key=lambda entry: entry.score_if("zero") - entry.score_if("drop"))
-        both_ways = (
-            f"{entry.name} ({entry.unscored:,} of {entry.trials:,}: {entry.score_if('zero'):.1f} "
-            f"with them as 0, {entry.score_if('drop'):.1f} without them)"
-            for entry in partly
-        )
+        most = max(partly, key=lambda one: round(one.score_if("drop") - one.score_if("zero"), 9))
+        total = count(sum(entry.unscored for entry in partly), "attempt")
         rule = {
             "zero": "count as 0; `--errors drop` leaves them out",
             "drop": "are left out, which flatters an agent that fails on hard tasks",
         }[partly[0].errors]
         yield caution(
             "unscored-attempts",
-            f"Attempts without a verdict {rule}. They are in {series(both_ways, most=NAMED)}.",
+            f"Attempts without a verdict {rule}. That concerns {total} in "
+            f"{count(len(partly), 'cell')}, and most of all {most.name}: it scores "
+            f"{points(most.score_if('zero'))} with its {most.unscored:,} as 0, and "
+            f"{points(most.score_if('drop'))} without them.",
         )
 
 
@@ -137,10 +137,8 @@ def _tasks_off_the_end(entry: Entry) -> int:
 def _confounded(grid: Grid) -> Iterator[Finding]:
     homes: dict[str, set[str]] = defaultdict(set)
     best: dict[str, Entry] = {}
-    for harness, members in by_harness(grid.entries).items():
-        for entry in members:
-            homes[entry.label].add(harness.label)
     for entry in sorted(grid.entries, key=lambda entry: -round(entry.score, 9)):
+        homes[entry.label].add(entry.harness.label)
         best.setdefault(entry.label, entry)
     apart = [
         (a, b)
@@ -171,10 +169,19 @@ def model_spread(figures: Factorial) -> float | None:
     return spread if spread > FAR_APART and not within_noise and not too_few else None
 
 
-def check_figures(figures: Factorial, where: str = "") -> Iterator[Finding]:
-    """Say why a grid lacks a figure. `where` starts each message, to name a block."""
-    for rule, reason in _gaps(figures):
-        yield caution(rule, where + reason)
+def check_figures(figures: Factorial) -> list[Finding]:
+    """Say why a grid lacks a figure."""
+    return [caution(*gap) for gap in _gaps(figures)]
+
+
+def check_blocks(blocks: Sequence[Factorial]) -> Iterator[Finding]:
+    """Say why blocks lack a figure, once for all that share a reason."""
+    where: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for number, block in enumerate(blocks, 1):
+        for gap in _gaps(block):
+            where[gap].append(str(number))
+    for (rule, reason), numbers in where.items():
+        yield caution(rule, f"Block{'s' * (len(numbers) > 1)} {series(numbers)}: {reason}")
 
 
 def _gaps(figures: Factorial) -> Iterator[tuple[str, str]]:

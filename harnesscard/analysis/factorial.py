@@ -25,7 +25,7 @@ from harnesscard.stats.anova import Anova, anova_by_run, anova_by_task
 from harnesscard.stats.common import ALPHA, FEWEST_TASKS, ROUNDING, Floats
 from harnesscard.stats.paired import paired_tests
 from harnesscard.stats.variance_intervals import ratio_interval, variance_interval
-from harnesscard.stats.variances import Form, Projection
+from harnesscard.stats.variances import Form, Projection, across_harnesses, across_models
 
 
 class _Estimates:
@@ -36,21 +36,24 @@ class _Estimates:
         self.task_means = task_means if task_means is not None and len(task_means) > 1 else None
         self.sample = None if self.task_means is None else variances.summarize(self.task_means)
 
-    def form(self, project: Projection, fewest_tasks: int = 2) -> Form | None:
-        enough = self.sample is not None and self.sample.tasks >= fewest_tasks
-        return variances.form(self.sample, project) if self.sample and enough else None
+    def form(self, project: Projection) -> Form | None:
+        return self.sample and variances.form(self.sample, project)
+
+    def value(self, project: Projection) -> float:
+        return float(np.mean(variances.effect_of(self.means, project) ** 2))
 
     def component(self, project: Projection) -> Component:
         form = self.form(project)
-        value = float(np.mean(variances.effect_of(self.means, project) ** 2))
-        return Component(value=tidy(value), corrected=tidy(form.corrected) if form else None)
+        corrected = tidy(form.corrected) if form else None
+        return Component(value=tidy(self.value(project)), corrected=corrected)
 
     def variance(self, project: Projection, levels: list[str], axis: int) -> Variance:
-        form = self.form(project, FEWEST_TASKS)
+        form = self.form(project)
+        ends = variance_interval(form) if form and form.tasks >= FEWEST_TASKS else None
         each = np.mean(variances.effect_of(self.means, project) ** 2, axis=axis)
         return Variance(
             **dict(self.component(project)),
-            interval=interval_of(variance_interval(form)) if form else None,
+            interval=interval_of(ends),
             by=dict(zip(levels, map(tidy, each), strict=True)),
         )
 
@@ -67,16 +70,14 @@ def analyze_grid(grid: Grid) -> Factorial:
     else:
         return Factorial(**names, tasks=0, verdict="cannot_tell")
 
-    hv = found.variance(variances.across_harnesses, grid.models, axis=1)
-    mv = found.variance(variances.across_models, grid.harnesses, axis=0)
-    ratio, verdict = _ratio(found, hv, mv)
+    ratio, verdict = _ratio(found)
     return Factorial(
         **names,
         tasks=None if rows is None else rows.shape[1],
         scores=[list(map(tidy, row)) for row in found.means],
         verdict="descriptive" if rows is None else verdict,
-        hv=hv,
-        mv=mv,
+        hv=found.variance(across_harnesses, grid.models, axis=1),
+        mv=found.variance(across_models, grid.harnesses, axis=0),
         ratio=ratio,
         components=Components(
             model=found.component(variances.model_effect),
@@ -88,24 +89,18 @@ def analyze_grid(grid: Grid) -> Factorial:
     )
 
 
-def _ratio(found: _Estimates, hv: Variance, mv: Variance) -> tuple[Ratio, Verdict]:
-    top = found.form(variances.across_harnesses, FEWEST_TASKS)
-    bottom = found.form(variances.across_models, FEWEST_TASKS)
-    low, high = 0.0, math.inf
-    interval = None
-    if top and bottom:
+def _ratio(found: _Estimates) -> tuple[Ratio, Verdict]:
+    hv, mv = found.value(across_harnesses), found.value(across_models)
+    value = tidy(hv / mv) if mv else math.inf if hv else math.nan
+    top, bottom = found.form(across_harnesses), found.form(across_models)
+    low, high, interval, corrected = 0.0, math.inf, None, None
+    if top and bottom and bottom.corrected > 0:
+        corrected = tidy(top.corrected / bottom.corrected)
+    if top and bottom and top.tasks >= FEWEST_TASKS:
         # Where no gap varies, every one of the tasks shows the same ratio.
-        exact = hv.value / mv.value if mv.value else math.inf if hv.value else math.nan
-        low, high = ratio_interval(top, bottom) or (tidy(exact), tidy(exact))
+        low, high = ratio_interval(top, bottom) or (value, value)
         interval = (tidy(low), figure(high)) if low < high else None
-    corrected = None
-    if hv.corrected is not None and mv.corrected is not None and mv.corrected > 0:
-        corrected = tidy(hv.corrected / mv.corrected)
-    ratio = Ratio(
-        value=tidy(hv.value / mv.value) if mv.value else None,
-        corrected=corrected,
-        interval=interval,
-    )
+    ratio = Ratio(value=figure(value), corrected=corrected, interval=interval)
     return ratio, "harness" if low > 1 else "model" if high < 1 else "cannot_tell"
 
 

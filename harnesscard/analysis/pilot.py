@@ -48,7 +48,7 @@ def assumed_score(score: float) -> Basis:
     """Start from the most noise that two agents near a score can plausibly show."""
     source = (
         f"With no pilot, it assumes scores near {score:g} and no help from pairing or from "
-        "repeated trials. That is cautious: a pilot often halves the number of tasks."
+        "repeated trials. That is cautious: a pilot usually shows that fewer tasks will do."
     )
     return Basis(Noise(2 * score * (FULL_SCORE - score), 0, binary=True), source, split=False)
 

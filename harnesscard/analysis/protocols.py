@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from harnesscard.analysis import conditions
 from harnesscard.analysis.attribution import attribute
-from harnesscard.analysis.cautions import NAMED, caution, check_figures, check_scores
+from harnesscard.analysis.cautions import NAMED, caution, check_blocks, check_figures, check_scores
 from harnesscard.analysis.entries import Grid, make_entries
 from harnesscard.analysis.factorial import analyze_grid
 from harnesscard.analysis.harnesses import Harness, check_ignored, find_harnesses, select
@@ -90,8 +90,6 @@ def analyze(
         findings = list(conditions.check_locked(harnesses))
     else:
         figures, findings = (_factorial if chosen == "factorial" else _sparse)(harnesses, grid)
-    if protocol == "factorial" and chosen != protocol:
-        findings.insert(0, caution("incomplete-grid", f"There are no HV, MV or ratio. {reason}"))
     analysis = Analysis(
         **{"models": grid.models, "harnesses": grid.harnesses, **figures},
         summary="",
@@ -124,10 +122,12 @@ def _choose(asked: str | None, harnesses: list[Harness], grid: Grid) -> tuple[Pr
     if asked is None and len({harness.name for harness in harnesses}) == 1:
         return "locked", f"All results name one harness, {harnesses[0].name}."
     if missing := grid.missing():
-        return "sparse", (
-            f"The grid of {size} lacks {count(len(missing), 'cell')}: "
-            f"{series(missing, most=NAMED)}."
+        filled = (
+            f"The scores fill {len(grid.entries):,} of the {grid.filled.size:,} cells of {size}"
         )
+        return "sparse", filled + f"; the grid lacks {series(missing)}" * (
+            len(missing) <= NAMED
+        ) + "."
     return "sparse", f"A factorial grid needs 2 models and 2 harnesses; this has scores for {size}."
 
 
@@ -142,8 +142,11 @@ def _factorial(harnesses: list[Harness], grid: Grid) -> Outcome:
 
 def _sparse(harnesses: list[Harness], grid: Grid) -> Outcome:
     figures, findings = analyze_sparse(grid)
-    for number, block in enumerate(figures["blocks"], 1):
-        findings += check_figures(block, f"Block {number}: ")
+    message = "HV, MV and their ratio need a complete grid of at least 2 models and 2 harnesses"
+    if figures["blocks"]:
+        message += ", so they are given only for the complete blocks"
+    findings.insert(0, caution("incomplete-grid", message + "."))
+    findings += check_blocks(figures["blocks"])
     if figures["blocks"]:
         # The summary quotes the first block, so its conditions matter as a whole grid's would.
         quoted = figures["blocks"][0].harnesses

@@ -74,4 +74,5 @@ def _cell(entry: Entry, rank: Rank | None) -> Cell:
         score_errors_zero=figure(entry.score_if("zero")),
         score_errors_dropped=figure(entry.score_if("drop")),
         cost=figure(sum(part.cost for part in entry.parts) / costed) if costed else None,
+        disputed=entry.disputed,
     )

@@ -59,6 +59,7 @@ class Cell(Record):
         score_errors_zero: The score with those attempts counted as 0.
         score_errors_dropped: The score with those attempts left out.
         cost: The mean cost of an attempt, over the attempts that state one.
+        disputed: Whether a claimed score contradicts the rows. Such a cell is compared with none.
     """
 
     model: str
@@ -75,6 +76,7 @@ class Cell(Record):
     score_errors_zero: float | None
     score_errors_dropped: float | None
     cost: float | None
+    disputed: bool
 
 
 class Pair(Record):

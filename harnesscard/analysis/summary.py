@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from harnesscard import decimals
 from harnesscard.analysis.attribution import harness_gap
 from harnesscard.analysis.cautions import NAMED, model_spread
 from harnesscard.analysis.conditions import stated_versions
 from harnesscard.analysis.entries import Entry, Grid
 from harnesscard.analysis.records import Analysis, Cell, Factorial, Interval, Pair
+from harnesscard.decimals import between, points
 from harnesscard.stats.common import ALPHA, FEWEST_TASKS
 from harnesscard.text import count, series
 
@@ -19,9 +21,9 @@ def summarize(analysis: Analysis, entries: Sequence[Entry]) -> str:
     if not grid.entries:
         return "Nothing can be compared: every cell is unscored or contradicts its claimed score."
     if analysis.protocol == "locked":
-        answer = _locked(analysis, entries[0])
+        answer = _locked(analysis, grid)
     elif analysis.protocol == "factorial":
-        answer = f"Among these {_size(analysis)}, {_factorial(analysis)}"
+        answer = f"Among the {_size(analysis)} here, {_factorial(analysis)}"
     else:
         answer = _sparse(analysis, grid)
     return "; ".join([answer, *_caveats(analysis, entries)]) + "."
@@ -34,7 +36,7 @@ def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
     caveats = []
     if "ignored-differences" in rules:
         caveats.append(f"differences under {series(analysis.ignored)} were ignored")
-    if "not-held-constant" in rules and analysis.protocol != "sparse":
+    if "not-held-constant" in rules:
         caveats.append("some of the protocol's conditions were not held constant")
     if unscored:
         done = "counted as 0" if analysis.errors == "zero" else "left out"
@@ -67,57 +69,51 @@ def _harness_or_model(figures: Factorial) -> str:
         return f"{_CANNOT_TELL}, since the cells have no task in common"
     if not hv.value and not mv.value:
         return f"every cell has the same score, so {_CANNOT_TELL}"
-    plain = f"HV {_number(hv.value)}, MV {_number(mv.value)}"
+    plain = f"HV {decimals.variance(hv.value)}, MV {decimals.variance(mv.value)}"
     if tasks is None:
         seen = "as much with the harness as with the model"
         if hv.value != mv.value:
             more, less = ("harness", "model") if hv.value > mv.value else ("model", "harness")
             seen = f"more with the {more} than with the {less}"
-        plain += "" if ratio.value is None else f", ratio {_number(ratio.value)}"
+        plain += "" if ratio.value is None else f", ratio {decimals.ratio(ratio.value)}"
         return (
             f"scores vary {seen} ({plain}), but without per-task scores these data cannot tell "
             "how much of that is noise"
         )
     if tasks < FEWEST_TASKS:
         return f"{_CANNOT_TELL}, with only {count(tasks, 'shared task')}"
-    if ratio.interval is None:
-        evidence = f"{plain}, on {tasks:,} tasks"
-    else:
-        evidence = f"95% interval for HV/MV on {tasks:,} tasks: {_ratio_range(*ratio.interval)}"
-    answers = {
-        "harness": "the harness moves scores more than the model does",
-        "model": "the model moves scores more than the harness does",
-    }
-    return f"{answers.get(figures.verdict or '', _CANNOT_TELL)} ({evidence})"
+    evidence = f"{plain}, on {tasks:,} tasks"
+    if ratio.interval is not None:
+        ends = between(ratio.interval, decimals.ratio)
+        evidence = f"95% interval for HV/MV on {tasks:,} tasks: {ends}"
+    return _verdict(figures.verdict, {"harness": hv.interval, "model": mv.interval}, evidence)
 
 
-def _ratio_range(low: float, high: float | None) -> str:
-    if high is None:
-        return f"at least {_number(low)}" if low else "any value"
-    return f"{_number(low)} to {_number(high)}"
-
-
-def _number(value: float) -> str:
-    return f"{value:.2g}" if abs(value) < 0.1 else f"{value:,.2f}"
+def _verdict(verdict: str | None, intervals: dict[str, Interval | None], evidence: str) -> str:
+    real = [factor for factor, interval in intervals.items() if interval and interval[0] > 0]
+    if verdict in intervals:
+        (other,) = intervals.keys() - {verdict}
+        also = f", though the {other} moves them too" * (other in real)
+        return f"the {verdict} moves scores more than the {other} does{also} ({evidence})"
+    hv, mv = intervals.values()
+    if hv and mv and not real:
+        most = f"HV at most {decimals.variance(hv[1])}, MV at most {decimals.variance(mv[1])}"
+        return f"{_CANNOT_TELL}: neither moves scores clearly more than noise ({most})"
+    return f"{_CANNOT_TELL} ({evidence})"
 
 
 def _points(gap: float, interval: Interval | None) -> str:
-    # A gap or an end that rounds to 0.0 would hide which side of 0 it is on.
-    def spelt(value: float) -> str:
-        return (f"{value:.1g}" if 0 < abs(value) < 0.05 else f"{value:.1f}").replace("-", "−")
-
-    ends = f", 95% interval {spelt(interval[0])} to {spelt(interval[1])}" if interval else ""
-    return f"{spelt(gap)} points{ends}"
+    return f"{points(gap)} points" + (f", 95% interval {between(interval)}" if interval else "")
 
 
-def _locked(analysis: Analysis, any_entry: Entry) -> str:
+def _locked(analysis: Analysis, grid: Grid) -> str:
     if analysis.harness_status == "mixed":
         number = len({cell.harness for cell in analysis.cells})
-        return (
-            f"These results come from {number} harnesses, not one, so no model can be called "
-            "better than a model under another"
-        )
-    harness = any_entry.harness
+        mixed = f"These results come from {number} harnesses, not one"
+        if len(grid.models) == 1:
+            return f"{mixed}: {_one_model(grid.entries)}"
+        return f"{mixed}, so models cannot be ranked across them"
+    harness = grid.entries[0].harness
     doubt = {
         "undisclosed": ", which has no card",
         "unverified": ", which its card does not fully pin down",
@@ -137,7 +133,7 @@ def _best_model(cells: list[Cell], pairs: list[Pair]) -> str:
     if all(pair.p is None for pair in pairs):
         lack = "per-task scores" if pairs[0].tasks is None else "at least 2 shared tasks"
         low, high = cells[-1].score or 0, cells[0].score or 0
-        seen = f"run from {low:.1f} to {high:.1f}" if low < high else f"are all {low:.1f}"
+        seen = f"run from {between((low, high))}" if low < high else f"are all {points(low)}"
         return f"scores {seen}, but without {lack} these data cannot tell which model is best"
     closest = min(own, key=lambda pair: pair.difference or 0)
     tasks = closest.tasks or 0
@@ -157,7 +153,7 @@ def _best_model(cells: list[Cell], pairs: list[Pair]) -> str:
     ]
     return (
         f"these data cannot tell which of {len(cells)} models is best: none scores higher than "
-        f"{top.label} ({top.score:.1f}), but it is not clearly ahead of "
+        f"{top.label} ({points(top.score or 0)}), but it is not clearly ahead of "
         f"{series(rivals, 'or', most=NAMED)}"
     )
 
@@ -168,21 +164,21 @@ def _sparse(analysis: Analysis, grid: Grid) -> str:
     if len(grid.harnesses) == 1:
         return f"With one harness, {_CANNOT_TELL}"
     if not analysis.pairs:
-        return f"No two models ran under the same harness, so there is no winner and {_CANNOT_TELL}"
-    filled = f"The results fill {len(grid.entries):,} of the grid's {grid.filled.size:,} cells"
+        return f"No two models ran under the same harness, so models cannot be ranked and {_CANNOT_TELL}"
     if not analysis.blocks:
-        return f"{filled} and no two models share two harnesses, so {_CANNOT_TELL}"
+        return f"No two models ran under the same two harnesses, so {_CANNOT_TELL}"
     block = analysis.blocks[0]
-    return f"{filled}; in its largest complete block, of {_size(block)}, {_factorial(block)}"
+    cells = f"{len(block.models) * len(block.harnesses):,} of {len(grid.entries):,} cells"
+    return f"In the largest complete block ({_size(block)}, {cells}), {_factorial(block)}"
 
 
 def _one_model(entries: list[Entry]) -> str:
     ordered = sorted(entries, key=lambda entry: round(entry.score, 9))
     worst, best = ordered[0], ordered[-1]
-    said = f"{best.label} scores {best.score:.1f} under {best.harness.label}"
+    said = f"{best.label} scores {points(best.score)} under {best.harness.label}"
     if len(entries) == 1:
         return said
-    said += f" and {worst.score:.1f} under {worst.harness.label}"
+    said += f" and {points(worst.score)} under {worst.harness.label}"
     if len(entries) > 2:
         return f"{said}, the two ends of {len(entries)} harnesses"
     gap, interval = harness_gap([best], [worst])
