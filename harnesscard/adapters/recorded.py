@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from math import fsum, isclose, isfinite
 from typing import Any
 
+from harnesscard.adapters.drafting.names import safe_name
 from harnesscard.card.model import label
 from harnesscard.files import FileError, StrPath
 from harnesscard.findings import Finding
-from harnesscard.redaction import redact
+from harnesscard.redaction import MASK, redact
 from harnesscard.results.messages import listed, shown, warning
 from harnesscard.results.run import Headline, Row, Run, mean_score
 from harnesscard.text import closest
@@ -40,7 +41,9 @@ def name_of(value: Any) -> str | None:
     """Return text or a number as a name that holds no secret and no home folder."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
-    return redact(str(value).strip()) or None
+    name = redact(text := str(value).strip())
+    # Two names must stay two, or their tasks would be merged.
+    return (safe_name(text) if MASK in name else name) or None
 
 
 def number_of(value: Any) -> float | None:

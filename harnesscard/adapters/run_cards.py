@@ -31,6 +31,8 @@ def with_draft(run: Run, draft: Draft | None) -> Run:
     return replace(
         run,
         card=draft.card,
+        harness=None,
+        harness_version=None,
         settings={**run.settings, **draft.model_settings},
         unread=frozenset((setting.key, setting.digest) for setting in draft.unread),
     )

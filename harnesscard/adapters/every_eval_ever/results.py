@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from harnesscard.adapters.every_eval_ever.cards import PLACE, attached_card, is_record, results_of
 from harnesscard.adapters.every_eval_ever.results_samples import (
+    SAMPLES,
     Sample,
     read_samples,
     rows_of,
@@ -77,15 +78,24 @@ class _Result(NamedTuple):
 
 
 def detect(source: Source) -> bool:
-    """Recognise a record."""
-    return is_record(source)
+    """Recognise a record, or the file of samples beside one."""
+    return is_record(source) or _record_of(source) is not None
+
+
+def _record_of(samples: Source) -> Source | None:
+    name = samples.path.name
+    if not name.endswith(SAMPLES):
+        return None
+    record = samples.at(samples.path.with_name(f"{name.removesuffix(SAMPLES)}.json"))
+    return record if record.path.is_file() and is_record(record) else None
 
 
 def read(source: Source, options: RunOptions) -> Reading:
     """Read a record, with its samples where they lie beside it."""
+    record = _record_of(source) or source
     findings: list[Finding] = []
-    results = _selected(_results(source, findings), options, str(source), findings)
-    runs = [_run(source, result, findings) for result in results]
+    results = _selected(_results(record, findings), options, str(record), findings)
+    runs = [replace(_run(record, result, findings), file=str(source)) for result in results]
     return Reading(runs, findings)
 
 

@@ -18,6 +18,9 @@ from harnesscard.files import FileError, TooLargeError, UnreadableError, detect_
 from harnesscard.findings import Finding
 from harnesscard.results.messages import shown, warning
 from harnesscard.results.run import Row
+from harnesscard.text import count
+
+SAMPLES = "_samples.jsonl"
 
 
 class Sample(NamedTuple):
@@ -35,7 +38,7 @@ def read_samples(source: Source, findings: list[Finding]) -> list[Sample]:
     """Read the samples that a record refers to. Only a file beside the record is opened."""
     reference = source.data.get("detailed_evaluation_results")
     stated = str(dig(reference, "file_path") or "").replace("\\", "/").rpartition("/")[2]
-    names = (stated, f"{source.path.stem}_samples.jsonl")
+    names = (stated, f"{source.path.stem}{SAMPLES}")
     beside = [source.path.parent / name for name in names if name.endswith(".jsonl")]
     path = next((path for path in beside if _is_file(path)), None)
     if path is None:
@@ -49,7 +52,7 @@ def read_samples(source: Source, findings: list[Finding]) -> list[Sample]:
     ]
     expected = whole([dig(reference, "total_rows")])
     if expected is not None and expected != len(samples):
-        cause = f"it has {len(samples):,} rows, but its record says {expected:,}"
+        cause = f"it has {count(len(samples), 'row')}, but its record says {expected:,}"
         raise FileError(path, f"{cause}: it is cut off, or belongs to another record")
     return samples
 

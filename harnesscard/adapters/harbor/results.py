@@ -48,21 +48,27 @@ class _Found:
 def detect(source: Source) -> bool:
     """Recognise a job or a trial, as a folder or as its `result.json`."""
     if not source.is_folder:
-        return summary.is_job(source) or is_trial(source)
+        return summary.is_job(source) or is_trial(source) or _is_job_settings(source)
     return layout.holds_trial(source, source.path) or layout.holds_job(source)
+
+
+def _is_job_settings(source: Source) -> bool:
+    return source.path.name in (CONFIG, LOCK) and layout.holds_job(source.at(source.path.parent))
 
 
 def read(source: Source, options: RunOptions) -> Reading:
     """Read a job or one trial."""
     if source.is_folder and not layout.holds_trial(source, source.path):
-        return _read_job(source, options)
+        return _read_job(source, str(source), options)
     if source.is_folder:
         source = source.at(source.path / RESULT)
         if not source.path.exists():
             raise FileError(source.path.parent, "this Harbor trial is unfinished: it has no result")
+    if _is_job_settings(source):
+        raise FileError(source.path, "this holds a Harbor job's settings; give the job's folder")
     if summary.is_job(source):
         if source.path.name == RESULT and _trial_folders(source, source.path.parent):
-            return _read_job(source.at(source.path.parent), options)
+            return _read_job(source.at(source.path.parent), str(source), options)
         return summary.read_summary(source, options)
     findings: list[Finding] = []
     found = _find(source, str(source), findings)
@@ -154,8 +160,9 @@ def _unrun_rows(
     return rows
 
 
-def _read_job(source: Source, options: RunOptions) -> Reading:
-    path, findings = str(source), list[Finding]()
+def _read_job(source: Source, path: str, options: RunOptions) -> Reading:
+    """Read a job's folder. `path` is what the user named, which may be the job's own result."""
+    findings: list[Finding] = []
     job, config, lock = (layout.job_file(source, name, findings) for name in (RESULT, CONFIG, LOCK))
     found, abandoned = _find_all(source, findings)
     if not found:

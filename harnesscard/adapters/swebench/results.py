@@ -60,7 +60,7 @@ def read(source: Source, options: RunOptions) -> Reading:
         findings.append(warning(INCOMPLETE, note, str(first.path)))
     split = known or split
     run = Run(
-        file=str(folder or source),
+        file=str(source),
         id=run_id(folder.resolve().name if folder else source.path.name, rows),
         benchmark=split.name if split else None,
         rows=tuple(sorted(rows, key=lambda row: row.task)),

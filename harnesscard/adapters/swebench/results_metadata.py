@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harnesscard.adapters.drafting import Draft, read_drafts
+from harnesscard.adapters.drafting.record import distinct
 from harnesscard.adapters.recorded import (
     DOUBTFUL,
     NO_CARD,
@@ -71,10 +72,10 @@ def _draft(folder: Source, findings: list[Finding]) -> Draft | None:
     """Draft the one card that all of a submission's trajectories give, if they do."""
     trajectories = folder.path / "trajs"
     paths = sorted([*trajectories.rglob("*.traj"), *trajectories.rglob("*.traj.json")])
-    drafts: dict[str, Draft] = {}
+    drafts: list[Draft] = []
     for path in paths:
         try:
-            drafts |= {draft.card.fingerprint: draft for draft in read_drafts(folder.at(path))}
+            drafts = distinct([*drafts, *read_drafts(folder.at(path))])
         except FileError as error:
             findings.append(
                 warning(NO_CARD, f"the harness is undisclosed: {error.cause}", str(path))
@@ -83,4 +84,4 @@ def _draft(folder: Source, findings: list[Finding]) -> Draft | None:
     if len(drafts) > 1:
         note = f"the harness is undisclosed: the trajectories give {len(drafts):,} different cards"
         findings.append(warning(NO_CARD, note, str(trajectories)))
-    return drafts.popitem()[1] if len(drafts) == 1 else None
+    return drafts[0] if len(drafts) == 1 else None
