@@ -1,5 +1,6 @@
 """Time whole commands side by side, and put the figures in the docs."""
 
+import compileall
 import os
 import platform
 import re
@@ -46,6 +47,8 @@ def measure(command: Command) -> Cost:
 
 def compare(commands: Sequence[Command], rounds: int) -> list[Cost]:
     """Return each command's median cost. They take turns, so that load falls on all alike."""
+    # An install compiles the source. A checkout might otherwise compile it at every start.
+    compileall.compile_dir(ROOT / "harnesscard", quiet=1)
     runs = [[measure(command) for command in commands] for _ in range(rounds)]
     return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)]
 

@@ -11,6 +11,9 @@ _SECRET_NAME = (
     r"|credentials?|authorization)"
 )
 _SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
+_ASSIGNMENT = re.compile(
+    r"""(?:key|secret|token|credentials?|authorization|passw(?:or)?d)["']? {0,3}[:=]"""
+)
 _KEY_LIKE = r"(?=[A-Za-z0-9_+/=.-]{0,200}[0-9])[A-Za-z0-9_+/=.-]{12,}"
 
 # Each pattern has a few substrings, one of which it needs: most text then costs no search.
@@ -28,11 +31,10 @@ _SECRETS = (
     (("private key",), r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]+-----)?)"),
     (("://",), r"://[^\s/:@]{0,100}:([^\s/@$<{][^\s/@]{0,500})@"),
     (("bearer ", "basic "), rf"\b(?:[Bb]earer|Basic) +({_KEY_LIKE})"),
-    (
-        ("key", "secret", "passw", "token", "credential", "authorization"),
-        rf"(?i:{_SECRET_NAME})[\"']? {{0,3}}[:=] {{0,3}}[\"']?({_KEY_LIKE})",
-    ),
-    (("password=", "passwd="), r"(?i:passw(?:or)?d)=[\"']?([^\s\"'&$<{]{4,})"),
+)
+_ASSIGNED_SECRETS = (
+    rf"(?i:{_SECRET_NAME})[\"']? {{0,3}}[:=] {{0,3}}[\"']?({_KEY_LIKE})",
+    r"(?i:passw(?:or)?d)=[\"']?([^\s\"'&$<{]{4,})",
 )
 # These accounts belong to container images, not to people.
 _SHARED_ACCOUNTS = "user|agent|ubuntu|runner|nonroot|openhands|sandbox|jovyan|node|Shared|Public"
@@ -54,13 +56,22 @@ class Leak(NamedTuple):
 def find_leaks(text: str) -> Iterator[Leak]:
     """Yield the secrets in text, then its home folders. Patterns can miss a secret."""
     lowered = text.lower()
-    kinds: tuple[Literal["secret", "home"], ...] = ("secret", "home")
-    for kind, patterns in zip(kinds, (_SECRETS, _HOMES), strict=True):
-        for clues, pattern in patterns:
-            for clue in clues:
-                if clue in lowered:
-                    yield from (Leak(*hit.span(1), kind) for hit in re.finditer(pattern, text))
-                    break
+    secrets = _worth_trying(_SECRETS, lowered)
+    if assigns_a_secret_name(lowered):
+        secrets += _ASSIGNED_SECRETS
+    for pattern in secrets:
+        yield from (Leak(*hit.span(1), "secret") for hit in re.finditer(pattern, text))
+    for pattern in _worth_trying(_HOMES, lowered):
+        yield from (Leak(*hit.span(1), "home") for hit in re.finditer(pattern, text))
+
+
+def _worth_trying(patterns: tuple[tuple[tuple[str, ...], str], ...], lowered: str) -> list[str]:
+    return [*dict.fromkeys(p for clues, p in patterns for clue in clues if clue in lowered)]
+
+
+def assigns_a_secret_name(lowered: str) -> bool:
+    """Tell quickly whether lower-case text may give a value to a name such as `api_key`."""
+    return _ASSIGNMENT.search(lowered) is not None
 
 
 def is_secret_name(key: str) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from harnesscard import pointers
-from harnesscard.card.model import Card, claim
+from harnesscard.card.fingerprint import claims_anything
+from harnesscard.card.model import Card, claim, data_of
 from harnesscard.card.schemas import core_profile
 from harnesscard.card.words import LAYERS
 
@@ -31,7 +32,7 @@ def governing_claim(card: Card, pointer: str) -> Any:
 
 def is_disclosed(card: Card, pointer: str) -> bool:
     """Tell whether the card makes a claim at or under a pointer."""
-    return claim(card, pointer) is not None
+    return claims_anything(pointers.resolve(data_of(card), pointer), pointer)
 
 
 def undisclosed(card: Card, profile: Iterable[str] | None = None) -> list[str]:

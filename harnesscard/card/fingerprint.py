@@ -10,6 +10,8 @@ import rfc8785
 from harnesscard import pointers
 from harnesscard.card.words import LAYERS, NAMED_MAPS, UNDISCLOSED
 
+_NORMALIZED = ("harness", "models", *LAYERS)
+_CLAIMING = tuple(f"/{key}" for key in (*_NORMALIZED, "extensions"))
 _DIGEST = re.compile("sha256:[0-9a-f]{64}")
 
 
@@ -20,9 +22,7 @@ def canonical(value: Any) -> bytes:
 
 def normalize(data: Mapping[str, Any]) -> dict[str, Any]:
     """Return a card's claims: what is hashed, with lists sorted and nothing undisclosed."""
-    claims: dict[str, Any] = _claims(
-        {key: data[key] for key in ("harness", "models", *LAYERS) if key in data}, ""
-    )
+    claims: dict[str, Any] = _claims({key: data[key] for key in _NORMALIZED if key in data}, "")
     if data.get("extensions"):
         claims["extensions"] = data["extensions"]
     return claims
@@ -40,6 +40,17 @@ def _claims(value: Any, pointer: str) -> Any:
         if member != UNDISCLOSED and (member != {} or pointer in NAMED_MAPS):
             kept[key] = member
     return kept
+
+
+def claims_anything(value: Any, pointer: str) -> bool:
+    """Tell whether `normalize` would keep any of the value at a pointer, without running it."""
+    if value is None or not pointer.startswith(_CLAIMING):
+        return False
+    if not isinstance(value, dict) or pointer.startswith("/extensions"):
+        return bool(value != UNDISCLOSED) or pointer.startswith("/extensions")
+    return pointers.parent(pointer) in NAMED_MAPS or any(
+        claims_anything(member, pointers.join(pointer, key)) for key, member in value.items()
+    )
 
 
 def fingerprint(data: Mapping[str, Any]) -> str:

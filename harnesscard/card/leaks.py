@@ -5,14 +5,13 @@ import re
 from functools import lru_cache
 
 from harnesscard.card.document import Document
-from harnesscard.redaction import Leak, find_leaks, is_secret_name
+from harnesscard.redaction import Leak, assigns_a_secret_name, find_leaks, is_secret_name
 
 _MEMBER = re.compile(
     r"""(?:^|[{,\[])[ \t#-]{0,80}["']?([\w.-]{1,80})["']?:[ \t]+["']?([^\s"',}\]]{6,})"""
     r"""(?=["']?[ \t]*(?:[,}\]#\r]|$))""",
     re.MULTILINE,
 )
-_CLUE = re.compile(r"""(?:key|secret|passw(?:or)?d|token|credentials?|authorization)["']?:""")
 # What stands in for a secret: a variable's name, a template, a mask, a word or a number.
 _STAND_IN = re.compile(r"[$<{\[*].*|[A-Z]+(_[A-Z]+)+|undisclosed|per_\w+|redacted|[0-9.]{1,10}")
 
@@ -26,7 +25,7 @@ def searchable_text(document: Document) -> str:
 def leaks_in(text: str) -> list[Leak]:
     """Return the leaks in order, none overlapping. Any value of a key like `api_key` is one."""
     found = list(find_leaks(text))
-    if _CLUE.search(text.lower()):
+    if assigns_a_secret_name(text.lower()):
         found += [
             Leak(*member.span(2), "secret")
             for member in _MEMBER.finditer(text)

@@ -67,3 +67,8 @@ def claim(card: Card, pointer: str) -> Any:
 def path_of(card: Card) -> Path | None:
     """Return the file that a card was loaded from."""
     return card._path
+
+
+def data_of(card: Card) -> dict[str, Any]:
+    """Return the card's data without copying it. Do not change it."""
+    return card._data

@@ -82,7 +82,13 @@ class _Builder:
         if kind is events.AliasEvent:
             return self.alias(event)
         if event.anchor is None:
-            return self.scalar(event) if kind is events.ScalarEvent else self.collection(event)
+            if kind is not events.ScalarEvent:
+                return self.collection(event)
+            # Most values are plain words, and lint's speed is mostly theirs.
+            text = event.value
+            if text.isascii() and event.ctag is None and self.plain_value(text) == text:
+                return Node(text, event, event)
+            return self.scalar(event)
         self.anchors[event.anchor] = None
         expanded, deepest, self.deepest = self.expanded, self.deepest, len(self.path)
         node = self.scalar(event) if kind is events.ScalarEvent else self.collection(event)
@@ -116,7 +122,7 @@ class _Builder:
 
     def collection(self, first: Any) -> Node:
         self.reach(len(self.path) + 1, first)
-        if first.tag not in (None, "!", _TAG + "map", _TAG + "seq"):
+        if first.ctag is not None and first.tag not in ("!", _TAG + "map", _TAG + "seq"):
             self.refuse_tag(first)
         members: dict[str, Node] = {}
         if type(first) is events.SequenceStartEvent:
@@ -145,11 +151,11 @@ class _Builder:
             at = span_of(event, event).start
             advice = "put text that starts with `{`, `[` or `*` in quotes"
             raise FatalFaultError("unsupported-yaml", "a key must be text", advice, at)
-        key = self.text(event)
-        if event.style or event.tag or event.anchor:
-            value = self.node(event).value
-        else:
+        key: str = event.value
+        if key.isascii() and not (event.style or event.ctag or event.anchor):
             value = core_value(key)
+        else:
+            key, value = self.text(event), self.node(event).value
         if type(value) is not str:
             what = f"the key {quoted(key)} is not text"
             pointer = pointers.join("", *self.path, key)
@@ -179,7 +185,7 @@ class _Builder:
 
     def scalar(self, event: Any) -> Node:
         text = self.text(event)
-        if event.tag is None:
+        if event.ctag is None:
             value = text if event.style else self.plain_value(text)
         else:
             value = self.tagged(event, text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harnesscard import pointers
 from harnesscard.card.disclosure import disclosure_by_layer
-from harnesscard.card.model import Card, claim
+from harnesscard.card.model import Card, data_of
 from harnesscard.card.problems import Problem, quoted
 from harnesscard.card.words import is_number
 from harnesscard.findings import Severity
@@ -46,19 +46,20 @@ def undisclosed_fields(card: Card) -> Iterator[Problem]:
 @rule("placeholder", Severity.WARNING)
 def placeholder(card: Card) -> Iterator[Problem]:
     """Text such as `TODO` or `<name>` should not stand in for a value."""
-    for pointer, value in pointers.walk(card.to_dict()):
-        if isinstance(value, str) and _PLACEHOLDER.fullmatch(value):
-            is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
-            if not is_quotation and not pointer.startswith(_FREE):
-                yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
+    for pointer, value in pointers.find_texts(data_of(card), _PLACEHOLDER.fullmatch):
+        is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
+        if not is_quotation and not pointer.startswith(_FREE):
+            yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
 
 
 @rule("missing-unit", Severity.WARNING, Needs.VALID_CARD)
 def missing_unit(card: Card) -> Iterator[Problem]:
     """An amount should come with its unit: 8 messages are not 8 steps."""
     units = dict(_UNIT_OF)
-    for name in tools if isinstance(tools := claim(card, "/tool/tools"), dict) else ():
-        units[pointers.join("/tool/tools", name, "output_limit", "size")] = "unit"
+    tools = pointers.resolve(data_of(card), "/tool/tools")
+    for name, tool in tools.items() if isinstance(tools, dict) else ():
+        if "output_limit" in tool:
+            units[pointers.join("/tool/tools", name, "output_limit", "size")] = "unit"
     lacking = {
         pointers.join(pointers.parent(pointer), unit): pointer
         for pointer, unit in units.items()

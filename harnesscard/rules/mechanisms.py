@@ -6,7 +6,7 @@ from typing import Any
 from harnesscard import pointers
 from harnesscard.card.model import Card, claim
 from harnesscard.card.problems import Problem, quoted
-from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, UNLIMITED, is_number
+from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, UNDISCLOSED, UNLIMITED, is_number
 from harnesscard.findings import Severity
 from harnesscard.rules.registry import Needs, rule
 
@@ -45,7 +45,7 @@ def rollback_mismatch(card: Card) -> Iterator[Problem]:
     if rollback == NONE and "restore_checkpoint" in _items(card.get("/scheduling/escalation")):
         what = "`rollback` is `none`, but `escalation` restores a checkpoint"
         yield Problem(ROLLBACK, what, "correct one of them")
-    elif isinstance(claim(card, ROLLBACK), dict) and card.get(checkpoints) == NONE:
+    elif isinstance(rollback, dict) and card.get(checkpoints) == NONE and claim(card, ROLLBACK):
         what = "there is a rollback, but `checkpoints` is `none`"
         yield Problem(ROLLBACK, what, "correct one of them", on_key=True)
     elif is_number(depth) and is_number(retained) and depth > retained:
@@ -115,8 +115,14 @@ def attempts_mismatch(card: Card) -> Iterator[Problem]:
 @rule("unknown-role", Severity.WARNING, Needs.VALID_CARD)
 def unknown_role(card: Card) -> Iterator[Problem]:
     """A sub-agent's `model` should be `primary` or a role under `models`."""
-    agents, roles = claim(card, "/scheduling/delegation"), card.get("/models")
-    known = {"primary", PER_TASK, PER_MODEL, *(roles if isinstance(roles, dict) else ())}
+    agents, roles = card.get("/scheduling/delegation"), card.get("/models")
+    known = {
+        "primary",
+        PER_TASK,
+        PER_MODEL,
+        UNDISCLOSED,
+        *(roles if isinstance(roles, dict) else ()),
+    }
     for name, agent in agents.items() if isinstance(agents, dict) else ():
         if (role := agent.get("model", "primary")) not in known:
             pointer = pointers.join("/scheduling/delegation", name, "model")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harnesscard import pointers
-from harnesscard.card.model import Card
+from harnesscard.card.model import Card, data_of
 from harnesscard.card.problems import Problem, quoted
 from harnesscard.card.schemas import shared_schema
 from harnesscard.card.shapes import Shape
@@ -27,7 +27,7 @@ def dangling_note(card: Card) -> Iterator[Problem]:
 
     To explain a gap, write the field as `undisclosed` and put the note on that.
     """
-    data = card.to_dict()
+    data = dict(data_of(card))
     notes = data.pop("notes", {})
     dangling = [key for key in notes if pointers.resolve(data, key, _NOWHERE) is _NOWHERE]
     for number, pointer in enumerate(dangling):
@@ -42,10 +42,10 @@ def dangling_note(card: Card) -> Iterator[Problem]:
 @rule("unexplained-custom-value", Severity.WARNING, Needs.VALID_CARD)
 def unexplained_custom_value(card: Card) -> Iterator[Problem]:
     """A custom value, spelt `x-some-name`, should have a note whose `text` says what it means."""
-    data = card.to_dict()
+    data = dict(data_of(card))
     notes = data.pop("notes", {})
-    for pointer, value in pointers.walk(data):
-        if is_custom(value) and (shape := _shape_at(pointer)) and shape.takes_custom:
+    for pointer, value in pointers.find_texts(data, is_custom):
+        if (shape := _shape_at(pointer)) and shape.takes_custom:
             holder = pointers.parent(pointer)
             field = holder if isinstance(pointers.resolve(data, holder), list) else pointer
             if not any("text" in notes.get(place, {}) for place in (pointer, field)):

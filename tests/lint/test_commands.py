@@ -103,3 +103,10 @@ def test_linting_a_valid_card_imports_nothing_heavy():
     imported = set(re.findall(r"\| +(\w+)$", log, re.MULTILINE))
     assert "jsonschema_rs" in imported
     assert not imported & {"jsonschema", "pydantic", "rich", "jinja2", "numpy", "deepdiff"}
+
+
+@pytest.mark.parametrize("command", ["lint", "validate", "fingerprint", "render"])
+def test_no_report_replaces_a_card(cli, write_card, command):
+    card = write_card()
+    assert cli(command, card, "-o", card).exit_code == 2
+    assert harnesscard.load(card).fingerprint == COMPLETE_FINGERPRINT
