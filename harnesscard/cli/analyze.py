@@ -8,7 +8,18 @@ import click
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
 from harnesscard.cli.overwriting import spare_cards
 from harnesscard.cli.reading import load_results, reading_options
+from harnesscard.files import FileError
 from harnesscard.findings import has_errors
+
+
+def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
+    if output is None:
+        return
+    if output.suffix.lower() in (".pdf", ".png", ".svg"):
+        raise FileError(output, "a report is not an image; write .html, or use --plots DIR")
+    if output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
+        raise FileError(output, "this is one of the results; write the report to another file")
+    spare_cards(output)
 
 
 @click.command("analyze")
@@ -70,7 +81,7 @@ def command(
     from harnesscard.reports.document import write
     from harnesscard.reports.plots.output import save_plots
 
-    spare_cards(output)
+    _check_output(output, paths)
     results = load_results(paths, reading)
     analysis = analyze(results, protocol=protocol, harness=harness, errors=errors, ignore=ignore)
     if format_name == "json":

@@ -1,6 +1,7 @@
 """Each gap between two harnesses, beside the card fields that differ."""
 
 from harnesscard.analysis.records import Analysis, Attribution
+from harnesscard.redaction import redact
 from harnesscard.reports import decimals
 from harnesscard.reports.analysis.columns import Column, maybe, tabulate
 from harnesscard.reports.cards import values
@@ -9,7 +10,7 @@ from harnesscard.reports.spans import Inline, Span, joined, ticked
 from harnesscard.reports.tables import Table
 from harnesscard.text import count
 
-_MOST_IN_FULL, _MOST_UNDISCLOSED = 3, 6
+_MOST_IN_FULL = 3
 
 
 def sections(analysis: Analysis) -> list[Section]:
@@ -35,6 +36,7 @@ def sections(analysis: Analysis) -> list[Section]:
         if any(gap.interval for gap in gaps)
         else "Without scores on several shared tasks there are no intervals: a gap may be noise."
     )
+    common = [name for name in gaps[0].undisclosed if all(name in gap.undisclosed for gap in gaps)]
     blocks: list[Block] = [
         Listing(
             "Gaps between harnesses, averaged over the models that ran under both.",
@@ -42,15 +44,16 @@ def sections(analysis: Analysis) -> list[Section]:
             brief=10,
         ),
         Paragraph(note, "note"),
+        *_undisclosed("For every gap", common),
         *(
-            Section(f"{gap.a} against {gap.b}", _fields(gap), minor=at >= _MOST_IN_FULL)
+            Section(f"{gap.a} against {gap.b}", _fields(gap, common), minor=at >= _MOST_IN_FULL)
             for at, gap in enumerate(gaps)
         ),
     ]
     return [Section("What differs between the harnesses", blocks)]
 
 
-def _fields(gap: Attribution) -> list[Block]:
+def _fields(gap: Attribution, common: list[str]) -> list[Block]:
     blocks: list[Block] = [Paragraph(ticked(gap.advice))]
     digits = values.digits_to_tell_apart(side for pair in gap.values.values() for side in pair)
     rows = [
@@ -59,14 +62,15 @@ def _fields(gap: Attribution) -> list[Block]:
     ]
     if rows:
         caption = f"The {count(len(rows), 'disclosed setting')} in which the cards differ."
-        blocks.append(Listing(caption, Table(["Field", gap.a, gap.b], rows), brief=6))
-    if gap.undisclosed:
-        named: list[Inline] = [Span(name, "code") for name in gap.undisclosed[:_MOST_UNDISCLOSED]]
-        if more := len(gap.undisclosed) - len(named):
-            named.append(f"and {more:,} more, which the JSON lists")
-        opening = "Undisclosed in one card or both, and so possible causes too: "
-        blocks.append(Paragraph([opening, joined(named), "."], "note"))
-    return blocks
+        blocks.append(Listing(caption, Table(["Field", gap.a, gap.b], rows), brief=12))
+    own = [pointer for pointer in gap.undisclosed if pointer not in common]
+    return [*blocks, *_undisclosed("For this gap", own)]
+
+
+def _undisclosed(scope: str, pointers: list[str]) -> list[Block]:
+    opening = f"{scope}, these are undisclosed in one card or both, and so may be causes too: "
+    named = joined([Span(redact(pointer), "code") for pointer in pointers])
+    return [Paragraph([opening, named, "."], "note")] if pointers else []
 
 
 def _value(pointer: str, value: object, digits: int) -> Inline:

@@ -22,7 +22,7 @@ from harnesscard.text import count
 _NOISE = "no more than noise"
 _MOST_COLUMNS = 8
 _ERROR_TERMS = {
-    "tasks": "The error term is model × harness × task, and p has the Greenhouse–Geisser correction.",
+    "tasks": "The error term is model × harness × task; p has the Greenhouse–Geisser correction.",
     "runs": "The error term is between runs, so this speaks only of reruns of these very tasks, "
     "and cannot be compared with a per-task η².",
 }
@@ -45,10 +45,16 @@ def overview(grid: Factorial) -> list[Block]:
     """Return a grid's headline figures and its scores."""
     if not (grid.hv and grid.mv and grid.ratio and grid.reversals):
         return [Paragraph("Its cells have no task in common, so it has no figures.")]
-    supported = maybe(grid.reversals.supported, "{:,} supported by paired tests".format)
+    supported = maybe(grid.reversals.supported, "{:,} supported by unadjusted tests".format)
+    if not grid.reversals.count:
+        supported = ""
     headlines = [
-        Headline("Harness variance (HV)", decimals.variance(grid.hv.value), _less_noise(grid.hv)),
-        Headline("Model variance (MV)", decimals.variance(grid.mv.value), _less_noise(grid.mv)),
+        Headline(
+            "Harness variance (HV)", decimals.variance(grid.hv.value), _variance_detail(grid.hv)
+        ),
+        Headline(
+            "Model variance (MV)", decimals.variance(grid.mv.value), _variance_detail(grid.mv)
+        ),
         Headline("HV / MV", ratio_value(grid.ratio), _ratio_detail(grid, grid.ratio)),
         Headline("Ranking reversals", reversed_of(grid.reversals), or_gap(supported, "untested")),
     ]
@@ -96,8 +102,9 @@ def _cells(grid: Factorial) -> dict[tuple[str, str], float]:
 
 
 def _grid_caption(grid: Factorial) -> str:
-    shared = f" on the {count(grid.tasks, 'task')} that every cell has" if grid.tasks else ""
-    return f"Scores{shared}."
+    if grid.tasks is None:
+        return "Scores, as the mean of each cell's runs."
+    return f"Scores on the {count(grid.tasks, 'task')} that every cell has."
 
 
 def _why_not(grid: Factorial) -> str:
@@ -117,16 +124,20 @@ def _interval(part: Component) -> str | None:
     return None if interval is None else decimals.between(interval, decimals.variance)
 
 
-def _less_noise(part: Variance) -> str:
+def _variance_detail(part: Variance) -> str:
     if part.corrected is None:
         return "points², noise included"
-    return f"points²; {_corrected(part)}" + " without noise" * (part.corrected > 0)
+    return f"points²; {'noise-corrected ' * (part.corrected > 0)}{_corrected(part)}"
 
 
 def _ratio_detail(grid: Factorial, ratio: Ratio) -> Inline:
     if interval := ratio_interval(ratio):
-        return ["95% interval without noise: ", interval]
-    return ["no interval: ", Span(_why_not(grid), "gap")]
+        # The interval belongs to the corrected ratio, and the plain one may lie outside it.
+        corrected = (
+            decimals.ratio(ratio.corrected) if ratio.corrected and ratio.corrected > 0 else ""
+        )
+        return [f"noise-corrected {corrected}, " if corrected else "", "95% interval: ", interval]
+    return Span(f"no interval: {_why_not(grid)}", "gap")
 
 
 def _score_table(grid: Factorial, hv: Variance, mv: Variance) -> list[Block]:
@@ -136,17 +147,14 @@ def _score_table(grid: Factorial, hv: Variance, mv: Variance) -> list[Block]:
     scores = _cells(grid)
     lines: list[list[Inline]] = [
         ["", *grid.harnesses, "HV"],
-        *(
-            [model, *(decimals.points(scores[model, h]) for h in grid.harnesses), margin(hv, model)]
-            for model in grid.models
-        ),
         ["MV", *(margin(mv, harness) for harness in grid.harnesses), ""],
     ]
+    for model in grid.models:
+        row = (decimals.points(scores[model, harness]) for harness in grid.harnesses)
+        lines.insert(-1, [model, *row, margin(hv, model)])
     if len(grid.harnesses) > max(_MOST_COLUMNS, len(grid.models)):
         lines = [list(line) for line in zip(*lines, strict=True)]
-    caption = (
-        f"{_grid_caption(grid)} HV is a model's variance across harnesses, and MV the reverse."
-    )
+    caption = f"{_grid_caption(grid)} HV is the variance across harnesses, MV across models."
     return [Listing(caption, Table(lines[0], lines[1:], range(1, len(lines[0]))))]
 
 
@@ -154,7 +162,7 @@ def _variances(grid: Factorial, parts: dict[str, Component]) -> list[Block]:
     columns: list[Column[str]] = [
         Column("Variance", str, numeric=False),
         Column("As in the paper", lambda name: decimals.variance(parts[name].value)),
-        Column("Less noise", lambda name: _corrected(parts[name])),
+        Column("Noise-corrected", lambda name: _corrected(parts[name])),
         Column("Its 95% interval", lambda name: _interval(parts[name]), "not estimated"),
     ]
     notes = [
@@ -169,7 +177,7 @@ def _variances(grid: Factorial, parts: dict[str, Component]) -> list[Block]:
         notes.append("Intervals speak of tasks like these, not of reruns of this very set.")
     else:
         missing = "Intervals" if _corrected(parts["HV"]) else "Corrected values and intervals"
-        notes.append(f"{missing} are missing: {_why_not(grid)}.")
+        notes.append(f"{missing} are missing ({_why_not(grid)}).")
     return [
         Listing("Variances of the cell means, in points².", tabulate(columns, {"": list(parts)})),
         Paragraph(" ".join(notes), "note"),
@@ -191,20 +199,21 @@ def _interaction(grid: Factorial) -> Inline:
 
 
 def _reversals(grid: Factorial, reversals: Reversals) -> list[Block]:
-    ties = f", and {reversals.ties:,} had a tie" if reversals.ties else ""
+    ties = f"; in {reversals.ties:,} they tie under one harness or both" if reversals.ties else ""
     text = (
-        f"In {reversed_of(reversals)} choices of two models and two harnesses, "
-        f"the models change places{ties}."
+        f"Of {count(reversals.total, 'choice')} of two models and two harnesses, "
+        f"the models change places in {reversals.count or 'none'}{ties}."
     )
     plot = interaction(_cells(grid), reversals.list)
     if not reversals.count:
         return [Paragraph(text), plot]
     if reversals.supported is None:
-        text += f" Noise alone makes reversals, and these cannot be tested: {_why_not(grid)}."
+        text += f" Noise alone can do that, and these cannot be tested ({_why_not(grid)})."
     else:
         text += (
-            f" Noise alone makes reversals. In {reversals.supported:,}, both gaps have a paired p "
-            "below 0.05, not adjusted for the number of tests; those are called supported."
+            f" Noise alone can do that. In {reversals.supported or 'none'}, both gaps have a "
+            "paired p below 0.05. That is what “supported” means, and it is not adjusted for the "
+            "number of tests."
         )
     columns: list[Column[Reversal]] = [
         Column("Model A", lambda one: one.models[0], numeric=False),

@@ -19,7 +19,7 @@ def lay_out(analysis: Analysis) -> Document:
     """Return the report, ready for any format."""
     main, *detail = _sections(analysis)
     cautions = [Section("Cautions", [Cautions(analysis.findings)])] if analysis.findings else []
-    question = "Models under one harness" if analysis.protocol == "locked" else "Model or harness?"
+    question = "Which model is best?" if analysis.protocol == "locked" else "Model or harness?"
     return Document(
         kicker=" · ".join(filter(None, [_KICKERS[analysis.protocol], analysis.benchmark])),
         title=question,
@@ -50,6 +50,6 @@ def _preamble(analysis: Analysis) -> list[Block]:
         pointers = joined([Span(pointer, "code") for pointer in analysis.ignored])
         ignored = ["Cards that differ only under ", pointers, " count as one harness, as asked."]
         blocks.append(Paragraph(ignored, "caution"))
-    benchmark = f" The benchmark is {analysis.benchmark}." if analysis.benchmark else ""
+    benchmark = f" Benchmark: {analysis.benchmark}." if analysis.benchmark else ""
     scale = f" Scores were read as {_SCALES[analysis.scale]}, and are shown in points (0 to 100)."
     return [*blocks, Paragraph([ticked(analysis.protocol_reason), benchmark, scale], "note")]

@@ -22,8 +22,13 @@ _TESTS = {"t": "paired t test on task means", "mcnemar": "exact McNemar test", "
 
 def sections(analysis: Analysis) -> list[Section]:
     """Return the section on scores, and the one on pairs if there are any."""
-    scores = Section("Scores", _scores(analysis))
-    return [scores, Section("Paired differences", _pairs(analysis))] if analysis.pairs else [scores]
+    blocks = _scores(analysis)
+    if tested := [pair for pair in analysis.pairs if pair.p_adjusted is not None]:
+        return [Section("Scores", blocks), Section("Paired differences", _pairs(analysis, tested))]
+    if analysis.pairs:
+        untested = "No two models can be tested. The JSON lists their plain differences."
+        blocks.append(Paragraph(untested, "note"))
+    return [Section("Scores", blocks)]
 
 
 def _scores(analysis: Analysis) -> list[Block]:
@@ -65,10 +70,10 @@ def _score_columns(analysis: Analysis) -> list[Column[Cell]]:
             return or_gap(maybe(score, decimals.points), "no verdict")
 
         columns += [
-            Column("Unscored", lambda cell: f"{cell.errors:,}"),
-            Column("With those as 0" if dropped else "Without those", other_way),
+            Column("No verdict", lambda cell: f"{cell.errors:,}"),
+            Column("Score if 0" if dropped else "Score if dropped", other_way),
         ]
-    return [*columns, Column("Cost", lambda cell: maybe(cell.cost, decimals.fraction), "not given")]
+    return [*columns, Column("USD", lambda cell: maybe(cell.cost, decimals.fraction), "not given")]
 
 
 def _by_task(cell: Cell) -> bool:
@@ -90,8 +95,7 @@ def _how_to_read(cells: list[Cell]) -> str:
         ),
         "A rank is the range of places that the paired tests leave open, and holds under that "
         "harness only.": any(cell.rank for cell in cells),
-        "Unscored attempts have no verdict.": any(cell.errors for cell in cells),
-        "Cost is the mean for one attempt, in the unit of the results.": any(
+        "USD is the mean cost of one attempt, or of one run where only runs are known.": any(
             cell.cost is not None for cell in cells
         ),
     }
@@ -123,21 +127,19 @@ def _fingerprints(by_harness: dict[str, list[Cell]]) -> list[Block]:
     rows = [
         [
             harness,
-            or_gap(maybe(one, lambda text: Span(abbreviated(text, digits), "code")), "no card"),
+            or_gap(
+                maybe(one or None, lambda text: Span(abbreviated(text, digits), "code")), "no card"
+            ),
         ]
         for harness, fingerprints in found.items()
-        for one in fingerprints or [None]
+        for one in fingerprints or [""]
     ]
     return [
         Listing("The cards of these results.", Table(["Harness", "Fingerprint"], rows), brief=10)
     ]
 
 
-def _pairs(analysis: Analysis) -> list[Block]:
-    tested = [pair for pair in analysis.pairs if pair.p_adjusted is not None]
-    if not tested:
-        text = "No two models can be tested: that needs scores on several tasks that both ran."
-        return [Paragraph(f"{text} The JSON lists the plain differences.")]
+def _pairs(analysis: Analysis, tested: list[Pair]) -> list[Block]:
     apart = sum(map(_differs, tested))
     tests = " or the ".join(
         text for test, text in _TESTS.items() if any(p.test == test for p in tested)

@@ -23,6 +23,10 @@ from harnesscard.text import count, series
 def sections(analysis: Analysis) -> list[Section]:
     """Return the sections on sparse results, the main one first."""
     found = []
+    if analysis.blocks:
+        largest = analysis.blocks[0]
+        title = f"The largest complete block: {factorial.size(largest)}"
+        found.append(Section(title, factorial.overview(largest)))
     if analysis.mixed_model and analysis.adjusted_scores:
         blocks = [_variances(analysis.mixed_model), *_adjusted(analysis)]
         found.append(Section("Harness-adjusted scores", blocks))
@@ -64,13 +68,14 @@ def _adjusted(analysis: Analysis) -> list[Block]:
         title if len(groups) > 1 else "": [Entry(r.model, r.score, r.interval) for r in rows]
         for title, rows in groups.items()
     }
-    caption = "Each model's expected score under an average harness."
+    caption = "Each model's expected score under the average of these harnesses."
     return [
         Listing(caption, tabulate(columns, groups), brief=20),
         Paragraph(
             "These come from a mixed model of the cell means, score ~ (1 | model) + (1 | harness), "
             "whose residual holds the interaction and the noise. They are observational: teams "
-            "choose which pairs to run. Compare them only within a group.",
+            "choose which pairs to run. Compare them only within a group. The intervals take the "
+            "tasks as fixed, and say nothing of other tasks.",
             "note",
         ),
         *ranking(entries, "Adjusted score", caption),
@@ -82,9 +87,10 @@ def _blocks(blocks: list[Factorial]) -> list[Block]:
     columns: list[Column[Factorial]] = [
         Column(
             "Block",
-            lambda b: f"{numbers[id(b)]}: {len(b.models)} × {len(b.harnesses)}",
+            lambda b: str(numbers[id(b)]),
             numeric=False,
         ),
+        Column("Size", lambda b: f"{len(b.models)} × {len(b.harnesses)}"),
         Column("HV", lambda b: maybe(b.hv, lambda hv: decimals.variance(hv.value))),
         Column("MV", lambda b: maybe(b.mv, lambda mv: decimals.variance(mv.value))),
         Column("HV / MV", lambda b: maybe(b.ratio, factorial.ratio_value)),
@@ -102,11 +108,10 @@ def _blocks(blocks: list[Factorial]) -> list[Block]:
             tabulate(columns, {"": blocks}),
         ),
         Paragraph(
-            "Blocks may share cells, so they are not independent evidence. A verdict needs per-task "
-            "scores, and speaks only of its block.",
+            "Blocks may share cells, so they are not independent evidence. A verdict needs "
+            "per-task scores, and speaks only of its block.",
             "note",
         ),
-        Section(f"Block 1: {factorial.size(first)}", factorial.overview(first)),
         *(
             Section(f"Block 1: {part.title.lower()}", part.blocks, minor=True)
             for part in factorial.detail(first)
@@ -132,7 +137,7 @@ def _coverage(analysis: Analysis) -> list[Block]:
     ]
     if len(analysis.groups) > 1:
         rows = [
-            [str(at), series(group.models, most=4), series(group.harnesses, most=4)]
+            [str(at), series(group.models, most=2), series(group.harnesses, most=2)]
             for at, group in enumerate(analysis.groups, 1)
         ]
         caption = "Groups that share no model or harness. Nothing is compared across them."

@@ -1,6 +1,6 @@
 """A report as one page that loads nothing."""
 
-from harnesscard.reports.document.blocks import Document
+from harnesscard.reports.document.blocks import MOST_ROWS, Document
 from harnesscard.reports.pages import render_page
 from harnesscard.reports.plots.output import figure_html
 
@@ -11,5 +11,6 @@ def to_html(document: Document) -> str:
         "document.html",
         document=document,
         kind_of=lambda block: type(block).__name__,
+        most_rows=MOST_ROWS,
         figure_html=figure_html,
     )

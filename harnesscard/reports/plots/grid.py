@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from harnesscard.reports.plots.style import (
     Plot,
     is_narrow,
     labels,
+    score_span,
 )
 
 if TYPE_CHECKING:
@@ -25,28 +27,24 @@ if TYPE_CHECKING:
 Scores = Mapping[tuple[str, str], float | None]
 
 _MOST_MODELS, _MOST_HARNESSES = 45, 30
-# Stretching the shades over a few points would make noise look like a pattern.
-_LEAST_SPAN = 20
 # Inches.
-_NARROWEST_CELL, _WIDEST_CELL = 0.168, 1.1
+_NARROWEST_CELL, _WIDEST_CELL = 0.168, 2.0
 
 
 def heat_map(scores: Scores, caption: str) -> Plot:
-    """Plot the score of each (model, harness) that was run. None is a cell without a verdict."""
+    """Plot the score of each (model, harness) that was run. None is a cell without a usable one."""
     models, harnesses = (Counter(key[side] for key in scores) for side in (0, 1))
     columns = [name for name, _ in harnesses.most_common(_MOST_HARNESSES)]
     fullest = Counter(model for model, harness in scores if harness in columns)
     rows = {name for name, _ in fullest.most_common(_MOST_MODELS)}
     shown = {key: score for key, score in scores.items() if key[0] in rows and key[1] in columns}
-    known = [score for score in shown.values() if score is not None] or [0.0]
-    slack = max(_LEAST_SPAN - (max(known) - min(known)), 0) / 2
-    shades = (min(known) - slack, max(known) + slack)
+    shades = score_span([score for score in shown.values() if score is not None] or [0])
 
-    caption += " A stronger shade is a higher score."
+    caption += f" Shades strengthen from {shades[0]:.0f} to {shades[1]:.0f} points."
     if len(shown) < len(models) * len(harnesses):
-        caption += " A blank cell was not run."
+        caption += " A blank cell has no result."
     if None in shown.values():
-        caption += " “?” marks a cell with no verdict."
+        caption += " “?” marks a cell with no verdict, or with a contradicted claim."
     if len(shown) < len(scores):
         caption += (
             f" Left out: {len(scores) - len(shown):,} of {len(scores):,} cells, "
@@ -66,13 +64,11 @@ def _draw(figure: Figure, scores: Scores, columns: list[str], shades: tuple[floa
     across = -(-len(columns) // count)
     bands = [columns[at : at + across] for at in range(0, len(columns), across)]
     cell = min(room / across, _WIDEST_CELL)
-    headings = labels(columns, 26)
-    longest = max(map(len, headings.values())) * CHARACTER
-    upright = longest > cell
+    headings, upright, headroom = _headings(columns, cell)
     row_height = 0.34 if len(names) <= 10 else 0.18
     rows = [list(dict.fromkeys(m for m, h in scores if h in band)) for band in bands]
     heights = [len(models) * row_height for models in rows]
-    figure.set_figheight(sum(heights) + len(bands) * (0.15 + (longest if upright else 0.2)))
+    figure.set_figheight(sum(heights) + len(bands) * (0.15 + headroom))
 
     panels = figure.subplots(len(bands), squeeze=False, height_ratios=heights)[:, 0]
     for axes, band, models in zip(panels, bands, rows, strict=True):
@@ -87,6 +83,18 @@ def _draw(figure: Figure, scores: Scores, columns: list[str], shades: tuple[floa
             # Anchored at their start, they stay aligned in the page's font too.
             for heading in axes.get_xticklabels():
                 heading.set(rotation=90, rotation_mode="anchor", ha="left", va="center")
+
+
+def _headings(names: list[str], cell: float) -> tuple[dict[str, str], bool, float]:
+    """Return the columns' headings, whether they stand upright, and their height."""
+    letters = int(cell / CHARACTER)
+    if letters >= 9:
+        short = labels(names, 3 * letters)
+        wrapped = {name: textwrap.fill(text, letters) for name, text in short.items()}
+        return wrapped, False, 0.15 * max(text.count("\n") + 1 for text in wrapped.values())
+    short = labels(names, 26)
+    longest = max(map(len, short.values()))
+    return short, longest > letters, longest * CHARACTER if longest > letters else 0.15
 
 
 def _fill(

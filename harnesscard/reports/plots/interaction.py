@@ -20,6 +20,7 @@ from harnesscard.reports.plots.style import (
     is_narrow,
     labels,
     legend_below,
+    score_span,
 )
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def interaction(scores: Scores, reversals: Sequence[Reversal]) -> Plot:
     telling = sorted(every, key=lambda pair: _weight(every[pair]), reverse=True)[:_MOST_PANELS]
     panels = {pair: found for pair, found in every.items() if pair in telling}
 
-    caption = "Each line is a model. Where two lines cross, the two models change places."
+    caption = "Each line is a model, with no interval drawn. Where two cross, they change places."
     if len(panels) < len(every):
         caption += (
             f" Left out: {len(every) - len(panels)} of {len(every)} pairs of harnesses,"
@@ -95,6 +96,7 @@ def _draw(figure: Figure, scores: Scores, panels: Panels, named: list[str]) -> N
         axes.set_ylabel("Score")
 
     spare = grid[0, 0]
+    spare.update_datalim([(0, end) for end in score_span(scores.values())])
     kinds = {reversal.supported for found in panels.values() for reversal in found}
     entries = [(spare.plot([], **looks[name])[0], names[name]) for name in named] + [
         (spare.plot([], linestyle="none", color=INK, **look)[0], text)

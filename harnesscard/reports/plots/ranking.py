@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from harnesscard.reports.plots.style import SERIES, Plot, is_narrow, label, labels
+from harnesscard.reports.plots.style import SERIES, Plot, is_narrow, label, labels, score_span
+from harnesscard.text import count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +40,7 @@ def ranking(groups: Mapping[str, Sequence[Entry]], axis: str, caption: str) -> l
     if not all(entry.interval for entry in drawn):
         caption += " A hollow point has no interval, so its place is uncertain."
     if left_out := sum(map(len, groups.values())) - len(drawn):
-        caption += f" Left out: {left_out:,} that stand alone or further down."
+        caption += f" Left out: {count(left_out, 'score')} further down, or with few or no rivals."
     return [Plot("ranking", caption, lambda figure: _draw(figure, shown, axis))]
 
 
@@ -47,7 +48,7 @@ def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> N
     width = 22 if is_narrow(figure) else 44
     names = labels((entry.name for entries in groups.values() for entry in entries), width)
     heights = [len(entries) + 0.3 for entries in groups.values()]
-    figure.set_figheight(0.2 * sum(heights) + 0.3 * len(groups) + 0.45)
+    figure.set_figheight(0.2 * sum(heights) + 0.36 * len(groups) + 0.45)
     panels = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, (title, entries) in zip(panels, groups.items(), strict=True):
         for y, (_, score, interval) in enumerate(entries):
@@ -60,4 +61,6 @@ def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> N
         axes.spines["left"].set_visible(False)
         axes.tick_params(length=0)
         axes.grid()
+    scores = [entry.score for entries in groups.values() for entry in entries]
+    panels[-1].update_datalim([(end, 0) for end in score_span(scores)])
     panels[-1].set_xlabel(axis)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,8 @@ MARKERS = ["o", "s", "^", "D", "v", "P"]
 # Inches: a paper's text block, and a phone's screen.
 WIDE, NARROW = 7.0, 3.7
 FONT_SIZE = 9
+# Points. Stretching a scale over fewer would make noise look like a pattern.
+_LEAST_SPAN = 20
 # The width of an average character, in inches.
 CHARACTER = 0.072
 
@@ -93,6 +95,13 @@ def drawn(plot: Plot, width: float = WIDE) -> Iterator[Figure]:
         yield figure
 
 
+def score_span(scores: Collection[float]) -> tuple[float, float]:
+    """Return the ends of a scale that holds these scores, within 0 to 100."""
+    span = max(max(scores) - min(scores), _LEAST_SPAN)
+    low = min(max((max(scores) + min(scores) - span) / 2, 0), 100 - span)
+    return low, low + span
+
+
 def is_narrow(figure: Figure) -> bool:
     """Tell whether a figure is for a phone."""
     return figure.get_figwidth() < WIDE
@@ -121,7 +130,7 @@ def labels(names: Iterable[str], width: int) -> dict[str, str]:
 def legend_below(figure: Figure, entries: list[tuple[Artist, str]]) -> float:
     """Put a legend under a figure, in as many columns as fit, and return its height in inches."""
     handles, texts = zip(*entries, strict=True)
-    widest = max(map(len, texts)) * CHARACTER + 0.6
+    widest = max(map(len, texts)) * CHARACTER + 0.45
     columns = max(1, min(len(texts), int(figure.get_figwidth() / widest)))
     figure.legend(handles, texts, loc="outside lower left", ncols=columns, columnspacing=1.2)
     return -(-len(texts) // columns) * 0.2 + 0.15

@@ -7,14 +7,18 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from harnesscard.analysis.records import Component, Ratio, Variance
-from harnesscard.reports import decimals
 from harnesscard.reports.plots.style import INK, MUTED, SERIES, Plot, legend_below
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_PLAIN: dict[str, Any] = {"marker": "D", "color": SERIES[1], "fillstyle": "none", "linestyle": "none"}
+_PLAIN: dict[str, Any] = {
+    "marker": "D",
+    "color": SERIES[1],
+    "fillstyle": "none",
+    "linestyle": "none",
+}
 _CORRECTED: dict[str, Any] = {"marker": "o", "color": SERIES[0]}
 # Powers of ten, on each side of 1.
 _REACH = 2
@@ -26,6 +30,8 @@ def variances(parts: Mapping[str, Component], ratio: Ratio | None) -> Plot:
     caption = "The variances" + (
         ", with 95% intervals for HV and MV." if intervals else ". These data give no intervals."
     )
+    if any(part.corrected is not None and part.corrected <= 0 for part in parts.values()):
+        caption += " A corrected value at or below 0 is no more than noise."
     if ratio and ratio.interval:
         caption += (
             " The verdict is “cannot tell” unless the ratio's interval keeps to one side of 1;"
@@ -36,7 +42,9 @@ def variances(parts: Mapping[str, Component], ratio: Ratio | None) -> Plot:
 
 def _draw(figure: Figure, parts: Mapping[str, Component], ratio: Ratio | None) -> None:
     if ratio and ratio.interval:
-        axes, below = figure.subplots(2, height_ratios=[len(parts), 1.6])
+        axes, below = figure.subplots(
+            2, height_ratios=[len(parts), 1.4], gridspec_kw={"hspace": 0.08}
+        )
         _draw_ratio(below, ratio, ratio.interval)
     else:
         axes = figure.subplots()
@@ -49,8 +57,8 @@ def _draw(figure: Figure, parts: Mapping[str, Component], ratio: Ratio | None) -
 
     entries = [(axes.plot([], **_PLAIN)[0], "As in the paper")]
     if any(part.corrected is not None for part in parts.values()):
-        entries.append((axes.plot([], **_CORRECTED)[0], "Less sampling noise"))
-    figure.set_figheight(1.1 + 0.95 * len(figure.axes) + legend_below(figure, entries))
+        entries.append((axes.plot([], **_CORRECTED)[0], "Noise-corrected"))
+    figure.set_figheight(0.9 + 0.9 * len(figure.axes) + legend_below(figure, entries))
 
 
 def _draw_row(
@@ -87,8 +95,7 @@ def _draw_ratio(axes: Axes, ratio: Ratio, interval: tuple[float, float | None]) 
     axes.set_xticks(powers, [f"{10**power:g}" for power in powers])
     axes.set_xlim(-_REACH - 0.15, _REACH + 0.15)
     axes.axvline(0, color=INK, linewidth=0.8)
-    axes.set_xlabel("← the model    the harness →")
-    axes.set_title(f"95% interval: {decimals.between(interval, decimals.ratio)}", weight="normal")
+    axes.set_xlabel("← the model · the harness →")
     _name_rows(axes, ["HV / MV"])
 
 
