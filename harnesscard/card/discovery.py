@@ -10,7 +10,7 @@ from harnesscard.card.sources import checkout_of
 from harnesscard.files import detect_encoding
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_NAME = re.compile(r"(.+\.|\.)?harnesscard\.(ya?ml|json)")
+_NAME = re.compile(r"(.+\.|\.)?harnesscard\.ya?ml")
 _NOT_OURS = {"node_modules", "site-packages", "__pycache__"}
 
 # A card with a syntax error must be found too, so these look at the text and do not parse it.

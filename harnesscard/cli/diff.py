@@ -8,7 +8,6 @@ import click
 from harnesscard.card.revisions import load_file_or_revision
 from harnesscard.changes import diff
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
-from harnesscard.cli.overwriting import spare_cards
 from harnesscard.reports import diff as reports
 
 
@@ -26,7 +25,6 @@ def command(old: str, new: str, format_name: str, output: Path | None) -> None:
     or withdrawn, else `renamed` if only the harness's identity differs, else `same`. Only `same`
     exits 0; the others exit 1.
     """
-    spare_cards(output)
     found = diff(load_file_or_revision(old), load_file_or_revision(new))
     if format_name == "json":
         emit_json(reports.to_json(found), output)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from harnesscard.cli.overwriting import spare_cards
 from harnesscard.files import write_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,13 +25,22 @@ _FORMAT_OF_SUFFIX = {
 }
 
 
+def _checked_output(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    if path is None or path == Path("-"):
+        return None
+    # A command with --force writes cards, and guards them itself.
+    if not any(parameter.name == "force" for parameter in context.command.params):
+        spare_cards(path)
+    return path
+
+
 def output_option(function: F) -> F:
     """Add `-o FILE`, passed as `output`. It is None for standard output."""
     return click.option(
         "-o",
         "--output",
         type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-        callback=lambda _context, _option, path: None if path == Path("-") else path,
+        callback=_checked_output,
         # `--format` looks at it.
         is_eager=True,
         help="Write to this file, not to standard output.",

@@ -2,17 +2,12 @@
 
 from pathlib import Path
 
-from harnesscard.card.loading import load
-from harnesscard.errors import InputError
+from harnesscard.card.discovery import is_card
 from harnesscard.files import FileError
 
 
 def spare_cards(output: Path | None) -> None:
-    """Refuse an output file that holds a card."""
-    if output is None or not output.is_file():
-        return
-    try:
-        load(output)
-    except InputError:
-        return
-    raise FileError(output, "this is a card; write the output to another file")
+    """Refuse an output file that holds a card, even a broken one."""
+    # A page may quote a whole card.
+    if output is not None and output.suffix.lower() != ".md" and is_card(output):
+        raise FileError(output, "this is a card; write the output to another file")

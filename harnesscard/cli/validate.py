@@ -14,6 +14,12 @@ from harnesscard.findings import Finding, has_errors
 
 def _findings(file: str) -> list[Finding]:
     document = read_document(file)
+    # A result file may be far past a card's limits, so one that was refused is looked at again.
+    if document.data is None or kind_of(document.data) == "results":
+        from harnesscard.results.tagged import looks_tagged, validate_results
+
+        if document.data is not None or looks_tagged(file):
+            return validate_results(file)
     return locate_faults(document, faults_of(document, kind_of(document.data) or "card"))
 
 
