@@ -11,11 +11,11 @@ from harnesscard.adapters.source import Source
 __all__ = ["Draft", "read_drafts"]
 
 
-def read_drafts(source: Source) -> list[Draft]:
+def read_drafts(source: Source, version: str | None = None) -> list[Draft]:
     """Draft each harness of a run's record. There is none where it records no settings."""
     module = find(source, "draft")
     try:
-        drafts: list[Draft] = module.read(source) if module else []
+        drafts: list[Draft] = module.read(source, version=version) if module else []
     except IncompleteError:
         return []
     return drafts

@@ -32,6 +32,7 @@ PLAIN_LOOP = {
     "/scheduling/rollback": NONE,
     "/verification/drift_check": NONE,
 }
+_STEP_TIMEOUT = "/execution/step_timeout_seconds"
 _LIMITS = {
     "/execution/max_steps": "step_limit",
     "/execution/task_timeout_seconds": "time_limit",
@@ -138,16 +139,24 @@ class Builder:
         """Name the model of a helper role, as `primary` where it is the evaluated one."""
         model = str(why.value or self.model)
         shown = "primary" if model == str(self.model) else self.name(model)
-        self.state(pointers.join("/models", role, "id"), shown, why)
+        # Changing the evaluated model is not drift.
+        place = why.place._replace(bindable=why.place.bindable and shown != "primary")
+        self.state(pointers.join("/models", role, "id"), shown, why._replace(place=place))
 
-    def extension(self, name: str, why: Reading, usual: Any = None) -> None:
-        """Put a setting that has no field into the fingerprint, unless it has its usual value."""
+    def extension(self, name: str, why: Reading, usual: Any = None, show: bool = False) -> None:
+        """Put a setting that has no field into the fingerprint, unless it has its usual value.
+
+        Text and structures go in as digests, or with `show` as a name or a set of names.
+        """
         value = why.value
-        if why.stated and value not in (usual, None, "", [], {}):
-            is_plain = isinstance(value, bool) or (is_number(value) and abs(value) < 2**53)
-            namespace = self.version.releases.tool.lower().replace(" ", "-")
-            shown = value if is_plain else settings_digest(value)
-            self.state(f"/extensions/{namespace}/{name}", shown, why)
+        if not why.stated or value in (usual, None, "", [], {}):
+            return
+        if show:
+            value = self.names(value) if isinstance(value, list) else self.name(value)
+        elif not (isinstance(value, bool) or (is_number(value) and abs(value) < 2**53)):
+            value = settings_digest(value)
+        namespace = self.version.releases.tool.lower().replace(" ", "-")
+        self.state(pointers.join("/extensions", namespace, name), value, why)
 
     def extensions(self, config: Config, usual: Mapping[str, Any]) -> None:
         """Do as `extension` does for several keys, each with its usual value."""
@@ -173,10 +182,14 @@ class Builder:
 
     def build(self) -> Draft:
         """Return the draft."""
+        step, task = self.get(_STEP_TIMEOUT), self.get("/execution/task_timeout_seconds")
+        if is_number(step) and is_number(task) and step > task:
+            text = f"A call may take {step} s, but the task ends first."
+            self.put(_STEP_TIMEOUT, self.values[_STEP_TIMEOUT]._replace(value=task, text=text))
         unread = []
         for config in self._configs:
             for place in config.unread():
-                key = pointers.join("", *map(self.name, pointers.split(place.key or "")))
+                key = pointers.join("", *map(self.name, pointers.split(place.key)))
                 unread.append(Unread(place.file, key, settings_digest(place.found)))
         if any(WITHHELD in f"{at}{value.value}" for at, value in self.values.items()):
             self.remarks.append(

@@ -21,7 +21,8 @@ _KINDS = {
     list: "a list",
     dict: "a mapping",
 }
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 class Layer(NamedTuple):
@@ -45,10 +46,18 @@ class Reading(NamedTuple):
 def layer_of(source: Source, prefix: str = "", bindable: bool = True) -> Layer:
     """Return the settings that a file holds at a pointer."""
     data = pointers.resolve(source.data, prefix)
+    if data is None and source.path.suffix.lower() in (".yaml", ".yml"):
+        data = {}  # The tools accept an empty overlay.
     if not isinstance(data, dict):
         where = f"`{prefix}`" if prefix else "the file"
         raise FileError(source.path, f"{where} is not a mapping of settings")
     return Layer(source.path, data, prefix, bindable)
+
+
+def refuse_overlays(source: Source, overlays: Sequence[Source]) -> None:
+    """Refuse configs that are laid over the record of a run."""
+    if overlays:
+        raise FileError(source.path, "a run's record is complete, and takes no further config")
 
 
 def merge(base: Any, override: Any) -> Any:
@@ -61,7 +70,7 @@ def merge(base: Any, override: Any) -> Any:
 def _convert(value: Any, kind: type) -> Any:
     """Convert as leniently as pydantic does, since the tools use it. Raise ValueError otherwise."""
     if kind is bool and isinstance(value, str | int):
-        value = _TRUTHS.get(str(value).lower(), {0: False, 1: True}.get(value))  # type: ignore[arg-type]
+        value = _TRUTHS.get(str(value).lower())
     elif kind in (int, float) and isinstance(value, str | int | float):
         number = math.nan if isinstance(value, bool) else float(value)
         if number.is_integer() and abs(number) < 2**53:

@@ -22,10 +22,10 @@ class IncompleteError(FileError):
 
 
 class Place(NamedTuple):
-    """A key in a file, or with no key the whole text. `found` is never fit to print."""
+    """A key in a file, as a pointer. `found` is never fit to print."""
 
     file: Path
-    key: str | None
+    key: str
     found: Any
     # Lint can read it again, and it is not the record of one run, which nobody edits or keeps.
     bindable: bool

@@ -6,13 +6,12 @@ from typing import Any
 
 from harnesscard import pointers
 from harnesscard.adapters.drafting.builder import Builder
-from harnesscard.adapters.drafting.config import Config, Layer, layer_of, merge
+from harnesscard.adapters.drafting.config import Config, Layer, layer_of, merge, refuse_overlays
 from harnesscard.adapters.drafting.record import Draft, IncompleteError, distinct
 from harnesscard.adapters.drafting.versions import Releases
 from harnesscard.adapters.harbor.draft_agents import describe_agent
 from harnesscard.adapters.harbor.draft_job import describe_job
 from harnesscard.adapters.source import Source
-from harnesscard.files import FileError
 
 RELEASES = Releases("Harbor", (("0.1.18", "0.1.18"), ("0.1.45", "0.26.0")))
 
@@ -56,8 +55,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
             raise IncompleteError(file.path, f"{cause}; give the job's config or folder alone")
     if kind == "job" and not source.is_folder:
         return _from_job([layer_of(file) for file in (record, *overlays)], record, version)
-    if overlays:
-        raise FileError(source.path, "a run's record is complete, and takes no further config")
+    refuse_overlays(source, overlays)
     if kind == "trajectory":
         trial = record.path.absolute().parent.parent / _RESULT
         if folder.absolute().name == "agent" and trial.is_file():
@@ -79,18 +77,20 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
 
 
 @lru_cache(maxsize=16)
-def _job_layer(path: Path, limit: int, _changed: tuple[int, int]) -> Layer:
+def _job_layers(path: Path, limit: int, _changed: tuple[int, int]) -> list[Layer]:
     # Every trial of a job asks for the same two files, and the lock lists them all.
-    layer = layer_of(Source(path, limit), bindable=False)
+    file = Source(path, limit)
+    if _kind(file) not in ("job", "job record"):
+        return []
     keys = ("harbor", "retry", "orchestrator")
-    return layer._replace(data={key: layer.data[key] for key in keys if key in layer.data})
+    return [Layer(path, {key: file.data[key] for key in keys if key in file.data})]
 
 
 def _job_file(source: Source, path: Path) -> list[Layer]:
     if not path.is_file():
         return []
     status = path.stat()
-    return [_job_layer(path, source.limit, (status.st_mtime_ns, status.st_size))]
+    return _job_layers(path, source.limit, (status.st_mtime_ns, status.st_size))
 
 
 def _builder(source: Source, lock: list[Layer], version: str | None) -> Builder:

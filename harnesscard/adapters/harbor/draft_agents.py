@@ -36,6 +36,7 @@ _TERMINUS_FIXED = PLAIN_LOOP | {
     "/tool/output_limit": {"size": 10000, "unit": "bytes", "keep": "both_ends"},
     "/context/max_tokens": PER_MODEL,
     "/context/memory": NONE,
+    "/context/rejected_replies": "kept",
     "/context/cache": PER_MODEL,
     "/scheduling/delegation": NONE,
     "/scheduling/attempts/count": 1,
@@ -91,6 +92,7 @@ def describe_agent(builder: Builder, agent: Config, info: Config | None) -> None
         _terminus(builder, agent, kwargs)
     else:
         _other(builder, agent, kwargs)
+        builder.extension("agent_class", custom)
     per_model(
         builder,
         reasoning_effort=kwargs.read("reasoning_effort", str).value,
@@ -133,7 +135,7 @@ def _terminus(builder: Builder, agent: Config, kwargs: Config) -> None:
     builder.stopping("submit", "time_limit", *([] if summarizes.value else ["context_overflow"]))
 
     parser = kwargs.read("parser_name", str, "json")
-    builder.extension("parser_name", parser, "json")
+    builder.extension("parser_name", parser, "json", show=True)
     builder.extensions(kwargs, {"tmux_pane_width": 160, "tmux_pane_height": 40})
     thinking = kwargs.read("interleaved_thinking", bool, False)
     builder.state("/context/reasoning_history", "kept" if thinking.value else "dropped", thinking)

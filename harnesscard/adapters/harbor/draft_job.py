@@ -26,7 +26,7 @@ _RESOURCES = {
 
 
 def describe_job(builder: Builder, job: Config, agent: Config, retries: Config | None) -> None:
-    """Read a job's or a trial's settings. `retries` are the job's, which a trial does not repeat."""
+    """Read a job's or a trial's settings. `retries` are the job's, which a trial lacks."""
     job.ignore(_OUTSIDE_THE_HARNESS)
     builder.identify("harbor", "/harness/runner")
     builder.fixed(
@@ -78,6 +78,9 @@ def _timeout(builder: Builder, job: Config, agent: Config) -> None:
     factor = job.first(("agent_timeout_multiplier", "timeout_multiplier"), float, 1)
     if factor.value is None:
         factor = job.read("timeout_multiplier", float, 1)
+    # A value is bound to one key, so the layer's note watches the other.
+    rivals = (job.read(key).place for key in ("agent_timeout_multiplier", "timeout_multiplier"))
+    builder.ties["/execution"] = next(place for place in rivals if place.key != factor.place.key)
     override = agent.read("override_timeout_sec", float)
     cap = agent.read("max_timeout_sec", float)
     pointer = "/execution/task_timeout_seconds"

@@ -5,7 +5,7 @@ from typing import Any
 
 from harnesscard import pointers
 from harnesscard.adapters.drafting.builder import Builder
-from harnesscard.adapters.drafting.config import Config, Layer
+from harnesscard.adapters.drafting.config import Config, Layer, refuse_overlays
 from harnesscard.adapters.drafting.record import Draft
 from harnesscard.adapters.drafting.sampling import PRIMARY, SAMPLERS, per_model, sampling
 from harnesscard.adapters.drafting.sandboxes import hosted, on_host
@@ -14,7 +14,6 @@ from harnesscard.adapters.inspect.draft_plan import describe_plan
 from harnesscard.adapters.inspect.log import is_log, open_log
 from harnesscard.adapters.source import Source
 from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED
-from harnesscard.files import FileError
 
 RELEASES = Releases("Inspect", (("0.3.294", "0.3.298"),))
 
@@ -41,8 +40,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, *overlays: Source, version: str | None = None) -> list[Draft]:
     """Draft the one harness of a log."""
-    if overlays:
-        raise FileError(source.path, "an Inspect log is complete, and takes no further config")
+    refuse_overlays(source, overlays)
     with open_log(source) as log:
         is_header = not source.is_zip and not source.has_keys("samples")
         return [from_header(log.header, source.path, version, bindable=is_header)]
@@ -112,7 +110,8 @@ def _generation(builder: Builder, generation: Config) -> None:
     builder.state("/scheduling/provider_timeout_seconds", wait.value or None, wait)
     size = generation.read("max_tool_output", int)
     most = 16384 if size.value is None else size.value
-    cut = {"size": most, "unit": "bytes", "keep": "both_ends"} if most > 0 else UNLIMITED
+    kept = {"keep": "both_ends"} if builder.version.checked else {}
+    cut = {"size": most, "unit": "bytes", **kept} if most > 0 else UNLIMITED
     builder.state("/tool/output_limit", cut, size)
     parallel = generation.read("parallel_tool_calls", bool)
     builder.state("/tool/parallel_calls", parallel.value is not False, parallel)
@@ -126,12 +125,7 @@ def _generation(builder: Builder, generation: Config) -> None:
 
 
 def _logging(builder: Builder, limits: Config) -> None:
-    builder.fixed(
-        {
-            "/observability/trajectory_format": {"name": "inspect", "version": "2"},
-            "/observability/checkpoints": NONE,
-        }
-    )
+    builder.fixed({"/observability/trajectory_format": {"name": "inspect", "version": "2"}})
     samples = limits.peek("log_samples", bool, True)
     if samples.value is False:
         builder.fixed({"/observability/traces": "summary"}, samples)

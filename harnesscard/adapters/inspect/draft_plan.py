@@ -1,18 +1,14 @@
 """The solvers of an Inspect plan: `react` in full, and others as far as their parameters tell."""
 
-from typing import Any
-
-from harnesscard import pointers
 from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder, limit
 from harnesscard.adapters.drafting.config import Config, Reading
 from harnesscard.adapters.drafting.names import without_connection
 from harnesscard.adapters.inspect.draft_tools import describe_tools
-from harnesscard.card.fingerprint import text_digest
 from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED, is_number
 
 _TEMPLATES = {"system_message": "system", "prompt_template": "task", "user_message": "user"}
 _SINGLE_CALLS = ("generate", "multiple_choice")
-_PROMPT_PARTS = ("instructions", "handoff", "system", "submit")
+
 _STRATEGIES = {"summary": "summarize", "edit": "elide_outputs", "trim": "truncate"}
 _COMPACTION_OPTIONS = {
     "compaction/keep_thinking_turns": 1,
@@ -37,6 +33,7 @@ _TOOL_LOOP = PLAIN_LOOP | {
     "/tool/error_format": "raw",
     "/tool/middleware": NONE,
     "/tool/calling": "native",
+    "/context/rejected_replies": "kept",
     "/scheduling/max_format_errors": UNLIMITED,
     "/verification/output_parser": "normalizing",
     "/verification/schema_validation": "schema",
@@ -85,9 +82,9 @@ def describe_plan(builder: Builder, plan: Config, limits: Config) -> None:
             "Only `react`, `generate` and `multiple_choice` are known in full: "
             "the rest of this plan is in the card as digests, and its loop is left for you."
         )
-    for params in tools[-1:]:
-        describe_tools(builder, params, None, is_closed=is_known and len(tools) == 1)
-        builder.extensions(params, {"tool_choice": "auto", "append": False})
+    for offer in tools[-1:]:
+        describe_tools(builder, offer, None, is_closed=is_known and len(tools) == 1)
+        builder.extensions(offer, {"tool_choice": "auto", "append": False})
 
 
 def _template(builder: Builder, name: str, step: Config) -> None:
@@ -104,8 +101,8 @@ def _template(builder: Builder, name: str, step: Config) -> None:
 def _react(builder: Builder, params: Config, limits: Config) -> None:
     params.ignore("name description")
     builder.fixed(_ANY_LOOP | _TOOL_LOOP)
-    _react_prompts(builder, params.read("prompt"))
     submit = params.read("submit")
+    _react_prompt(builder, params.read("prompt"), submits=submit.value is not False)
     parts = submit.value if isinstance(submit.value, list) else [None]
     named = parts[0] if parts and isinstance(parts[0], str) else "submit"
     if parts[1:] and parts[1:] != [None, None, False, "\n\n", False]:
@@ -131,19 +128,20 @@ def _react(builder: Builder, params: Config, limits: Config) -> None:
         builder.remarks.append("`react` is given a model of its own, which may not be the log's.")
 
 
-def _react_prompts(builder: Builder, prompt: Reading) -> None:
-    """Name the parts of the system message. The log holds them as a list without names."""
-    parts: Any = prompt.value
-    if isinstance(parts, str):
+def _react_prompt(builder: Builder, prompt: Reading, submits: bool) -> None:
+    """Join the parts of the system message as `react` does. The log lists them without names."""
+    if not isinstance(prompt.value, list):
         builder.prompt("instructions", prompt)
-    elif isinstance(parts, list):
-        for index, (name, text) in enumerate(zip(_PROMPT_PARTS, parts, strict=False)):
-            if isinstance(text, str) and text:
-                place = prompt.place._replace(key=f"{prompt.place.key}/{index}", found=text)
-                # A `system_message` step may have taken the name.
-                name = f"react_{name}" if builder.get(f"/context/prompts/{name}/digest") else name
-                pointer = pointers.join("/context/prompts", name, "digest")
-                builder.state(pointer, text_digest(text), prompt._replace(place=place))
+        return
+    texts = [part if isinstance(part, str) else "" for part in prompt.value]
+    instructions, _handoff, assistant, submit = [*texts, "", "", "", ""][:4]
+    if submits and assistant and submit and "{submit}" not in assistant:
+        assistant += f"\n{submit}"
+    # A `system_message` step may have taken the name.
+    name = "react_system" if builder.get("/context/prompts/system/digest") else "system"
+    builder.prompt(
+        name, prompt._replace(value="\n\n".join(filter(None, (instructions, assistant))))
+    )
 
 
 def _attempts(builder: Builder, attempts: Reading) -> None:

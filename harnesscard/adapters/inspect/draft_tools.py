@@ -17,12 +17,12 @@ def _flatten(listed: Any) -> Iterator[Any]:
     for item in listed if isinstance(listed, list) else [listed]:
         if isinstance(item, list):
             yield from _flatten(item)
-        elif item is not None:
+        elif item is not None or isinstance(listed, list):
             yield item
 
 
 def describe_tools(builder: Builder, params: Config, submit: str | None, is_closed: bool) -> None:
-    """Read `tools`. `submit` names the tool that the solver adds, and `is_closed` that none other."""
+    """Read `tools`. The solver adds `submit`, and with `is_closed` no other tool."""
     listed = params.read("tools")
     tools: dict[str, dict[str, Any]] = {}
     timeouts, further = {}, []

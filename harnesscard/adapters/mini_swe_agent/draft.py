@@ -3,7 +3,7 @@
 import re
 
 from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder, is_listed
-from harnesscard.adapters.drafting.config import Config, Reading, layer_of
+from harnesscard.adapters.drafting.config import Config, Reading, layer_of, refuse_overlays
 from harnesscard.adapters.drafting.record import Draft, IncompleteError
 from harnesscard.adapters.drafting.sampling import litellm_arguments
 from harnesscard.adapters.drafting.versions import Releases
@@ -78,8 +78,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
     """Draft the one harness of a trajectory, or of configs that are merged in order."""
     recorded = None
     if _is_run(source):
-        if overlays:
-            raise FileError(source.path, "a run's record is complete, and takes no further config")
+        refuse_overlays(source, overlays)
         whole = Config([layer_of(source, bindable=False)])
         if not whole.read("info/config", dict).value:
             cause = "mini-swe-agent records its settings from 1.10.0 on; give the run's config"
@@ -102,13 +101,14 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
 
 
 def _check_whole(builder: Builder, config: Config) -> None:
-    if not builder.version.before("2.0.0"):
-        if not any(config.peek(f"agent/{name}_template").stated for name in ("system", "instance")):
-            cause = "this overlay has no prompts; give the config that it is laid over, and then it"
-            raise IncompleteError(builder.origin, cause)
-    moved = "model/observation_template" if builder.version.before("2.0.0") else None
-    moved = "agent/action_observation_template" if builder.version.since("2.0.0") else moved
-    if moved and (stray := config.peek(moved)).stated:
+    is_old, is_new = builder.version.before("2.0.0"), builder.version.since("2.0.0")
+    prompts = (config.peek(f"agent/{name}_template") for name in ("system", "instance"))
+    # Only 1.x has prompts of its own to fall back on.
+    if not is_old and not any(prompt.stated for prompt in prompts):
+        cause = "this overlay has no prompts; give the config that it is laid over first"
+        raise IncompleteError(builder.origin, cause)
+    key = "model/observation_template" if is_old else "agent/action_observation_template"
+    if (is_old or is_new) and (stray := config.peek(key)).stated:
         cause = f"`{stray.place.key}` is not a setting of mini-swe-agent {builder.version.text}"
         raise FileError(stray.place.file, f"{cause}; is that the right version?")
 
@@ -117,10 +117,10 @@ def _model(builder: Builder, config: Config) -> None:
     builder.model = config.read("model/model_name", str).value
     litellm_arguments(builder, config.at("model/model_kwargs"))
     markers = config.read("model/set_cache_control")
-    if markers.stated and builder.model:
-        # The tool turns the markers on by the model's name, so they count only against that rule.
-        if bool(markers.value) != bool(_CACHED_MODELS.search(builder.model)):
-            builder.model_settings["cache_markers"] = bool(markers.value)
+    # The tool turns the markers on by the model's name, so they count only against that rule.
+    by_name = bool(_CACHED_MODELS.search(builder.model or ""))
+    if markers.stated and builder.model and bool(markers.value) != by_name:
+        builder.model_settings["cache_markers"] = bool(markers.value)
 
     kind = config.first(("model/model_class", "model_type"), str)
     parallel = config.read("model/model_kwargs/parallel_tool_calls", bool)
@@ -130,12 +130,13 @@ def _model(builder: Builder, config: Config) -> None:
         builder.remarks.append("The model's class is not one that was checked.")
         return
     is_text = is_old or "textbased" in (kind.value or "").lower()
+    text = "An environment variable can change this."
+    builder.fixed({"/scheduling/provider_max_attempts": 10}, text=text)
     builder.fixed({"/tool/calling": "text" if is_text else "native"}, kind)
     builder.fixed({"/tool/parallel_calls": not is_text and parallel.value is not False}, parallel)
     builder.fixed(
         {
             "/context/rejected_replies": "kept" if is_old else "dropped",
-            "/scheduling/provider_max_attempts": 10,
             "/verification/output_parser": "strict",
             "/verification/schema_validation": "schema",
         }
@@ -211,7 +212,7 @@ def _agent(builder: Builder, config: Config) -> None:
         _interactive(builder, config, mode)
     elif is_own and name in ("", *_BATCH_AGENTS):
         config.ignore("agent/whitelist_actions agent/confirm_exit")
-        text = "As the batch runners run it. The `mini` command asks before each action."
+        text = "As the batch runners run it. The mini command asks before each action."
         builder.fixed({"/governance/permission_model": "permissive"}, mode, text)
         builder.fixed({"/governance/rules": NONE, "/governance/human_approval": NONE})
     else:

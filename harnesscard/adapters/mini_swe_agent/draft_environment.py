@@ -31,10 +31,9 @@ def describe_environment(builder: Builder, config: Config) -> None:
     kind = config.first(("environment/environment_class", "environment_type"), str)
     match = _CLASS.fullmatch(kind.value or "")
     name = match[1] if match and match[1] in _KNOWN else None
-    variables = environment.read("env", dict)
-    builder.extension(
-        "sets_bash_env", variables._replace(value="BASH_ENV" in (variables.value or {})), False
-    )
+    # Of all variables, this one makes each command run a start-up file.
+    startup = environment.peek("env/BASH_ENV")
+    builder.extension("sets_bash_env", startup._replace(value=bool(startup.value)), False)
 
     lifetime = None
     if name == "local":
@@ -88,9 +87,8 @@ def _docker(builder: Builder, environment: Config, kind: Reading) -> Reading:
     variables, forwarded = environment.read("env", dict), environment.texts("forward_env")
     in_container(builder, environment.texts("run_args"), assignments(variables), forwarded.value)
     interpreter = environment.texts("interpreter")
-    if interpreter.value not in ([], ["bash", "-lc"]):
-        shown = builder.name(" ".join(interpreter.value))
-        builder.state("/extensions/mini-swe-agent/interpreter", shown, interpreter)
+    command = interpreter._replace(value=" ".join(interpreter.value))
+    builder.extension("interpreter", command, "bash -lc", show=True)
 
     # The container runs `sleep` with this argument.
     lifetime = environment.read("container_timeout", default="2h")

@@ -1,7 +1,7 @@
 """Draft a card from the OpenHands SDK's saved state, or from its settings files."""
 
 from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder
-from harnesscard.adapters.drafting.config import Config, Reading, layer_of
+from harnesscard.adapters.drafting.config import Config, Reading, layer_of, refuse_overlays
 from harnesscard.adapters.drafting.record import Draft, IncompleteError
 from harnesscard.adapters.drafting.sandboxes import on_host
 from harnesscard.adapters.drafting.versions import Releases
@@ -80,8 +80,8 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
     """Draft one harness, from a state or from agent and conversation settings in any order."""
     files = [_file_of(file) for file in (source, *overlays)]
     kinds = [_kind(file) for file in files]
-    if "state" in kinds and overlays:
-        raise FileError(source.path, "a run's record is complete, and takes no further config")
+    if "state" in kinds:
+        refuse_overlays(source, overlays)
     if kinds == [None]:
         raise FileError(files[0].path, "this is not the state of a conversation: it has no `agent`")
     is_settings = "agent settings" in kinds
@@ -119,7 +119,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
 def _conversation(builder: Builder, conversation: Config, is_state: bool) -> None:
     conversation.ignore(_HISTORY)
     steps = conversation.read("max_iterations", int, 500)
-    builder.state("/execution/max_steps", steps.value, steps, "For each call of `run()`.")
+    builder.state("/execution/max_steps", steps.value, steps, "For each call of run().")
     watched = conversation.read("stuck_detection", bool, True)
     patterns = ["action_loop", "stall"] if watched.value else NONE
     builder.state("/verification/anomaly_detection", patterns, watched)
@@ -171,9 +171,10 @@ def _workspace(builder: Builder, kind: Reading) -> None:
 def _runtime(builder: Builder, conversation: Config) -> None:
     runtime = conversation.read("default_runtime", str, "local")
     builder.extensions(conversation, {"container_memory": None, "container_cpus": None})
-    if runtime.value == "local":
+    if runtime.value in ("local", "worktree"):
         on_host(builder, runtime)
-    elif runtime.value in ("docker", "container"):
+    elif runtime.value == "docker":
+        builder.state("/execution/runtime", "docker", runtime)
         builder.state("/execution/sandbox", "container", runtime)
     else:
         builder.extension("runtime", runtime)

@@ -40,9 +40,9 @@ def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skill
     """Read `tools`, and all else that adds tools or takes them away."""
     listed = agent.peek("tools", list)
     names, arguments = [], {}
-    for tool in agent.items("tools"):
-        names.append(_tool_name(tool.read("name", str).value or "unnamed"))
-        if params := tool.read("params", dict).value:
+    for spec in agent.items("tools"):
+        names.append(_tool_name(spec.read("name", str).value or "unnamed"))
+        if params := spec.read("params", dict).value:
             arguments[names[-1]] = params
     if is_settings:
         names = _from_settings(builder, agent, names)

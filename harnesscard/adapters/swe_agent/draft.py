@@ -3,7 +3,7 @@
 import re
 
 from harnesscard.adapters.drafting.builder import Builder
-from harnesscard.adapters.drafting.config import Config, Layer, layer_of
+from harnesscard.adapters.drafting.config import Config, Layer, layer_of, refuse_overlays
 from harnesscard.adapters.drafting.names import without_connection
 from harnesscard.adapters.drafting.record import Draft, IncompleteError
 from harnesscard.adapters.drafting.sandboxes import assignments, hosted, in_container, on_host
@@ -64,8 +64,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
     """Draft the one harness of a trajectory, or of configs that are merged in order."""
     whole = None
     if _is_run(source):
-        if overlays:
-            raise FileError(source.path, "a run's record is complete, and takes no further config")
+        refuse_overlays(source, overlays)
         whole = Config([layer_of(source, bindable=False)])
         settings = whole.read("replay_config").value
         if not settings:

@@ -71,7 +71,7 @@ def describe_tools(builder: Builder, tools: Config, source: Source) -> None:
         "/tool/calling", "native" if parser.value == "function_calling" else "text", parser
     )
     builder.fixed({"/tool/parallel_calls": parser.value == "all_bash_code_blocks"}, parser)
-    builder.extension("parser", parser, "function_calling")
+    builder.extension("parser", parser, "function_calling", show=True)
     usual = {
         "max_consecutive_execution_timeouts": 3,
         "reset_commands": None,
@@ -109,7 +109,8 @@ def _bundles(builder: Builder, tools: Config, source: Source) -> list[str]:
         name = PurePosixPath(path.value or "").name
         bundles.append(name)
         # What is on disk today is no evidence of what an earlier run had.
-        file = None if documented.value else _bundle_file(path.place.file, path.value or "")
+        is_config = path.place.bindable and not documented.value
+        file = _bundle_file(path.place.file, path.value or "") if is_config else None
         offered = _read_bundle(builder, source.at(file), name) if file else None
         if offered is None and builder.version.checked and name in _BUNDLES:
             offered = _BUNDLES[name].split()
@@ -134,7 +135,7 @@ def _bundles(builder: Builder, tools: Config, source: Source) -> list[str]:
     if "bash" in offers and bash.stated:
         builder.ties["/tool/tools/bash"] = bash.place
     # Bundles with the same tools' names can differ, and some add state and no tool.
-    builder.extension("bundles", listed._replace(value=sorted(bundles)))
+    builder.extension("bundles", listed._replace(value=bundles), show=True)
     if not own:
         builder.fixed({"/tool/middleware": NONE})
     if missing:

@@ -1,0 +1,94 @@
+"""`harnesscard draft`."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from harnesscard.adapters.source import Source
+from harnesscard.card.disclosure import undisclosed
+from harnesscard.card.model import label
+from harnesscard.card.schemas import core_profile
+from harnesscard.card.sources import bindings
+from harnesscard.cli.limits import max_size_option
+from harnesscard.cli.output import emit, force_option, output_option
+from harnesscard.draft import Drafted, draft_card
+from harnesscard.files import write_whole
+from harnesscard.redaction import redact
+from harnesscard.text import count, printable, series
+
+_MOST_NAMED = 8
+
+
+@click.command("draft")
+@click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--harness-version",
+    metavar="V",
+    help="The tool's version, where the source records none. For a Harbor job it is Harbor's.",
+)
+@click.option(
+    "--agent",
+    metavar="NAME",
+    help="Which harness to draft where the source has several: its name, or its number.",
+)
+@output_option
+@force_option
+@max_size_option
+def command(
+    sources: tuple[Path, ...],
+    harness_version: str | None,
+    agent: str | None,
+    output: Path | None,
+    force: bool,
+    max_size: int,
+) -> None:
+    """Draft a card from a harness's config or run.
+
+    SOURCE is a config, a run's record or a folder of runs, from mini-swe-agent, SWE-agent,
+    Harbor, the OpenHands SDK or Inspect. Several configs are merged in order, as the tool does.
+    What cannot be known is left undisclosed.
+
+    If --output holds a card of the same harness, its drafted values are updated and what you
+    wrote is kept. --force starts afresh.
+    """
+    drafted = draft_card(
+        [Source(path, max_size) for path in sources],
+        output,
+        version=harness_version,
+        agent=agent,
+        replace=force,
+    )
+    if output is None:
+        emit(str(drafted.content), None)
+    else:
+        write_whole(output, drafted.content)
+    for line in _report(drafted):
+        click.echo(printable(redact(line)), err=True)
+
+
+def _report(drafted: Drafted) -> Iterator[str]:
+    card, draft, update = drafted.card, drafted.draft, drafted.update
+    left, core = undisclosed(card), len(core_profile())
+    verb = "Drafted" if update is None else "Updated"
+    yield f"{verb} {label(card)}: {core - len(left)} of {core} core fields are disclosed."
+    if update is not None:
+        yield f"Changed: {series(update.changed, most=_MOST_NAMED) or 'nothing'}."
+        if update.overruled:
+            kept = series(update.overruled, most=_MOST_NAMED)
+            yield f"Kept as you wrote it, though the draft differs: {kept}."
+    if left:
+        yield f"Left for you: {series(left, most=_MOST_NAMED)}."
+    if bound := list(bindings(card)):
+        files = series(sorted({binding.file for binding in bound}), most=_MOST_NAMED)
+        yield f"Lint will check {count(len(bound), 'value')} against {files}."
+    elif any(value.place and value.place.bindable for value in draft.values.values()):
+        yield "No value is bound, because lint reads only files in the card's own repository."
+    for file, unread in groupby(draft.unread, key=lambda setting: setting.file):
+        keys = series(setting.key for setting in unread)
+        yield f"{file}: not understood, and so not in the card: {keys}."
+    yield from draft.remarks
+    yield from drafted.problems

@@ -1,0 +1,89 @@
+"""Turn a draft into a card's data, with its values bound to files wherever lint can check them."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting.names import safe_name
+from harnesscard.adapters.drafting.record import Draft, Place
+from harnesscard.card import sources
+from harnesscard.card.disclosure import undisclosed
+from harnesscard.card.fields import field_at, fields
+from harnesscard.card.fingerprint import json_digest, text_digest
+from harnesscard.card.words import UNDISCLOSED
+from harnesscard.files import FileError
+from harnesscard.redaction import find_leaks
+
+# A setting's own word, such as `confirm` or `2h`. Other text is bound by its digest.
+_WORD = re.compile(r"[a-z_]{1,20}|[0-9.]{1,9}[smhd]?")
+
+
+def card_data(draft: Draft, card_path: Path) -> dict[str, Any]:
+    """Return the card as it is written at a path: every core field, in the schema's order."""
+    data = draft.card.to_dict()
+    notes = data.pop("notes")
+    for pointer in undisclosed(draft.card):
+        layer, field = pointers.split(pointer)
+        data.setdefault(layer, {})[field] = UNDISCLOSED
+    places = {pointer: value.place for pointer, value in draft.values.items()} | draft.ties
+    for pointer, place in places.items():
+        claimed = pointers.resolve(data, pointer)
+        if (
+            place
+            and claimed is not None
+            and (source := _source(pointer, claimed, place, card_path))
+        ):
+            notes.setdefault(pointer, {})["source"] = source
+    ordered = _in_order(data, "")
+    rank = {pointer: index for index, (pointer, _) in enumerate(pointers.walk(ordered))}
+    return {**ordered, "notes": dict(sorted(notes.items(), key=lambda note: rank[note[0]]))}
+
+
+def _in_order(data: Any, pointer: str) -> Any:
+    if not isinstance(data, dict) or pointer.startswith("/extensions"):
+        return data
+    order = list(fields())
+
+    def rank(key: str) -> int:
+        field = field_at(pointers.join(pointer, key))
+        return order.index(field.pointer) if field else len(order)
+
+    return {
+        key: _in_order(data[key], pointers.join(pointer, key)) for key in sorted(data, key=rank)
+    }
+
+
+def _source(pointer: str, claimed: Any, place: Place, card_path: Path) -> dict[str, Any] | None:
+    if not place.bindable or not place.file.is_file():
+        return None
+    try:
+        folder = Path(os.path.realpath(card_path)).parent
+        file = Path(os.path.relpath(os.path.realpath(place.file), folder)).as_posix()
+        names = pointers.split(place.key)
+        if not sources.is_inside(card_path, file) or any(find_leaks(f"{file} /{file}")):
+            return None
+        if any(safe_name(name) != name for name in names if not name.isupper()):
+            return None
+        found = sources.read_bound(card_path, file, place.key)
+        binding = sources.Binding(pointer, file, place.key, sources.ABSENT)
+        source: dict[str, Any] = {"file": file, "pointer": place.key}
+        as_sets = not pointer.startswith("/extensions/")
+        if sources.agree(sources.comparable(found, claimed, binding), claimed, as_sets):
+            return source
+        return source | {"value": _spelling(pointer, found)}
+    except (FileError, ValueError):
+        # It is on another drive, past lint's size limit, or a number that has no digest.
+        return None
+
+
+def _spelling(pointer: str, found: Any) -> Any:
+    """Return what a file says, or its digest where it is free text or a structure."""
+    if found is sources.ABSENT:
+        return None
+    if isinstance(found, str):
+        is_word = _WORD.fullmatch(found) and not pointer.startswith("/extensions/")
+        return found if is_word else text_digest(found)
+    digest = json_digest(found)
+    return digest if isinstance(found, dict | list) else found

@@ -1,0 +1,107 @@
+"""Combine a new draft with an earlier card, so that the author's word always stands."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting.record import nest
+from harnesscard.card.model import Card
+from harnesscard.card.words import UNDISCLOSED
+from harnesscard.draft.layout import leaves, mark
+
+Notes = dict[str, dict[str, Any]]
+
+_DRAFTED = ("config", "default", "observed")
+
+
+class Merged(NamedTuple):
+    """An updated card, with the pointers that moved and those where the author differs."""
+
+    data: dict[str, Any]
+    changed: list[str]
+    overruled: list[str]
+
+
+def is_same_harness(old: Card, new: dict[str, Any], record: set[str] | None) -> bool:
+    """Tell whether a card is of the drafted harness, even if its author has renamed that."""
+    name = new["harness"]["name"]
+    return old.get("/harness/name") == name or mark("/harness/name", name) in (record or ())
+
+
+def _overlaps(pointer: str, others: Iterable[str]) -> bool:
+    return any(pointers.is_within(pointer, at) or pointers.is_within(at, pointer) for at in others)
+
+
+def _is_drafted(pointer: str, value: Any, old: Notes, new: Notes, record: set[str] | None) -> bool:
+    above = [at for at in old if pointers.is_within(pointer, at) and "basis" in old[at]]
+    nearest = max(above, key=len, default=None)
+    basis = old[nearest]["basis"] if nearest is not None else None
+    if record is not None:
+        # Declaring a drafted value pins it.
+        return mark(pointer, value) in record and old.get(pointer, {}).get("basis") != "declared"
+    # With no record, a value is replaced only if its own note says that it was read or looked up.
+    if value == UNDISCLOSED:
+        return pointer not in old and _overlaps(pointer, new)
+    return basis in _DRAFTED and nearest in new
+
+
+def merge(old: dict[str, Any], new: dict[str, Any], record: set[str] | None) -> Merged:
+    """Update what was drafted. `record` has the marks of the last draft, where they survive."""
+    old_notes, before, drafted = old.get("notes", {}), dict(leaves(old)), dict(leaves(new))
+    authored = {
+        pointer: value
+        for pointer, value in before.items()
+        if not _is_drafted(pointer, value, old_notes, new["notes"], record)
+    }
+    taken, overruled = {}, []
+    for pointer, value in drafted.items():
+        was_deleted = mark(pointer, value) in (record or ()) and not _overlaps(pointer, before)
+        if not was_deleted and not _overlaps(pointer, authored):
+            taken[pointer] = value
+        elif value not in (UNDISCLOSED, {}) and mark(pointer, value) != mark(
+            pointer, before.get(pointer)
+        ):
+            overruled.append(pointer)
+    after = {
+        pointer: authored.get(pointer, taken.get(pointer)) for pointer in (*drafted, *authored)
+    }
+    data = nest((pointer, value) for pointer, value in after.items() if value is not None)
+    changed = [
+        pointer
+        for pointer in dict.fromkeys((*drafted, *before))
+        if mark(pointer, before.get(pointer)) != mark(pointer, after.get(pointer))
+    ]
+
+    notes: Notes = {}
+    for pointer in dict.fromkeys((*new["notes"], *old_notes)):
+        note = dict(old_notes.get(pointer, {}))
+        if mark(f"/notes{pointer}", note.get("text")) in (record or ()):
+            del note["text"]
+        value = pointers.resolve(data, pointer)
+        has_moved = _overlaps(pointer, changed)
+        was_withdrawn = has_moved and value in (None, UNDISCLOSED)
+        if pointer in new["notes"] or was_withdrawn:
+            differs = any(pointers.is_within(at, pointer) for at in overruled)
+            note = _note(note, new["notes"].get(pointer, {}), value, differs, has_moved)
+        elif has_moved and note.get("basis") in _DRAFTED and _overlaps(pointer, new["notes"]):
+            # The value's parts have notes of their own now, as when `none` becomes an object.
+            note = _note(note, {}, value, False, has_moved)
+        if note:
+            notes[pointer] = note
+    return Merged(data | ({"notes": notes} if notes else {}), changed, overruled)
+
+
+def _note(
+    old: dict[str, Any], new: dict[str, Any], value: Any, differs: bool, has_moved: bool
+) -> dict[str, Any]:
+    """Return a drafted value's note. The author's text and links stay whatever happens to it."""
+    own = {"text": old["text"]} if "text" in old else {}
+    own |= {"source": old["source"]} if "url" in old.get("source", {}) else {}
+    if old.get("basis") == "declared" and not has_moved:
+        return old
+    if value in (None, UNDISCLOSED):
+        return own
+    if differs:
+        return {"basis": "declared"} | own
+    kept = {"source": old["source"]} if "source" in old and not has_moved else {}
+    return {key: (kept | new | own)[key] for key in new | own | kept}

@@ -1,0 +1,94 @@
+"""Draft from configs that a test has changed."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from harnesscard import pointers
+from harnesscard.adapters.source import Source
+from harnesscard.draft import draft_card
+from harnesscard.findings import Severity
+from harnesscard.rules.linting import lint
+from tests.support import ROOT
+
+CONFIGS = ROOT / "examples" / "configs"
+REMOVED = object()
+
+
+class Case(NamedTuple):
+    file: str
+    version: str | None
+    agent: str | None = None
+
+    def __str__(self):
+        return self.file
+
+    @property
+    def arguments(self):
+        options = {"--harness-version": self.version, "--agent": self.agent}
+        return [self.file, *(word for pair in options.items() if pair[1] for word in pair)]
+
+
+MINI = Case("mini-swe-agent/agent.yaml", "2.4.6")
+SWE = Case("swe-agent/agent.yaml", "1.1.0")
+HARBOR = Case("harbor/job.yaml", "0.26.0", "terminus-2")
+OPENHANDS = Case("openhands/agent.json", "1.58.2")
+INSPECT = Case("inspect/header.json", None)
+OWN = [MINI, SWE, HARBOR, OPENHANDS, INSPECT]
+REAL = [
+    Case("real/mini-swe-agent/swebench.v1.17.5.yaml", "1.17.5"),
+    Case("real/mini-swe-agent/programbench.v2.4.6.yaml", "2.4.6"),
+    Case("real/swe-agent/250526_anthropic_filemap_simple_review_sbl.yaml", "1.1.0"),
+    Case("real/harbor/job.terminus-2__gpt-5.1-reasoning-high.yaml", "0.26.0"),
+    Case("real/harbor/job.codex__gpt-5.1-codex-max.yaml", "0.26.0"),
+    Case("real/openhands/sdk-1.11.5-base_state.json", "1.11.5"),
+    Case("real/openhands/sdk-v3-agent_settings_openhands.json", "1.58.2"),
+    Case("real/inspect/header.react-attempts.v0.3.298.json", None),
+]
+
+
+def read(file):
+    return Source(file).data
+
+
+def write(file, data):
+    """Write JSON, which is YAML too."""
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    Path(file).write_text(json.dumps(data), encoding="utf-8")
+    return file
+
+
+def change(file, changes):
+    data = read(file)
+    for pointer, value in changes.items():
+        *above, last = pointers.split(pointer)
+        holder = data
+        for key in above:
+            if isinstance(holder, dict) and holder.get(key) is None:
+                holder[key] = {}
+            holder = holder[int(key) if isinstance(holder, list) else key]
+        key = int(last) if isinstance(holder, list) else last
+        if value is REMOVED:
+            del holder[key]
+        else:
+            holder[key] = value
+    write(file, data)
+
+
+def drafted(*files, version=None, agent=None):
+    return draft_card([Source(file) for file in files], version=version, agent=agent)
+
+
+def draft_of(case, changes=None):
+    """Draft a case with changes to its file, which is then put back."""
+    before = Path(case.file).read_bytes()
+    try:
+        if changes:
+            change(case.file, changes)
+        return drafted(case.file, version=case.version, agent=case.agent)
+    finally:
+        Path(case.file).write_bytes(before)
+
+
+def errors(card):
+    return [finding for finding in lint(card) if finding.severity is Severity.ERROR]

@@ -1,0 +1,197 @@
+"""Drafting again into a card that its author has worked on."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harnesscard.card.loading import load
+from tests.drafting.support import HARBOR, MINI, OWN, REMOVED, SWE, change, draft_of, errors
+
+CARD = Path("card.yaml")
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+@pytest.fixture
+def draft(cli):
+    def run(case=MINI, *options):
+        result = cli("draft", *case.arguments, "-o", CARD, *options)
+        assert result.exit_code == 0, result.stderr
+        return result.stderr
+
+    return run
+
+
+def text():
+    return CARD.read_text(encoding="utf-8")
+
+
+def edit(*replacements):
+    content = text()
+    for old, new in replacements:
+        assert old in content, old
+        content = content.replace(old, new, 1)
+    CARD.write_text(content, encoding="utf-8")
+
+
+@pytest.mark.parametrize("case", OWN, ids=str)
+def test_drafting_twice_changes_no_byte(draft, case):
+    draft(case)
+    before = CARD.read_bytes()
+    assert "Changed: nothing" in draft(case)
+    assert CARD.read_bytes() == before
+
+
+def test_drafted_values_move_and_the_authors_stay(draft):
+    draft()
+    edit(
+        ("entry_point: undisclosed", "entry_point: lab run  # see the Makefile"),
+        ("network: open", "network: allowlist"),
+        ("max_steps: 80", "max_steps: 80  # tuned"),
+        ("tool:\n", "# The only tool is a shell.\ntool:\n"),
+        ("models:\n", "about:\n  summary: 'Our lab''s agent.'\n\nmodels:\n"),
+        ("/execution/max_steps: {", "/execution/max_steps: {text: Enough for most tasks., "),
+    )
+    change(MINI.file, {"/agent/step_limit": 90, "/agent/system_template": "New."})
+    report = draft()
+    card = load(CARD)
+    assert card.get("/execution/max_steps") == 90
+    assert card.get("/context/prompts") == draft_of(MINI).card.get("/context/prompts")
+    assert card.get("/execution/network") == "allowlist"
+    assert card.get("/notes")["/execution/network"] == {"basis": "declared"}
+    assert card.get("/notes")["/execution/max_steps"]["text"] == "Enough for most tasks."
+    for kept in (
+        "lab run  # see the Makefile",
+        "90  # tuned",
+        "shell.\ntool:",
+        "'Our lab''s agent.'",
+    ):
+        assert kept in text()
+    assert "Left for you" not in text()
+    assert "draft differs: /execution/network" in report
+    assert errors(CARD) == []
+    before = text()
+    draft()
+    assert text() == before
+
+
+@pytest.mark.parametrize(
+    ("case", "changes"),
+    [
+        (MINI, {"/environment/environment_class": "local"}),
+        (MINI, {"/environment/environment_class": REMOVED}),
+        (SWE, {"/agent/history_processors": [], "/agent/tools/bundles/1": REMOVED}),
+        (HARBOR, {"/agents/0/kwargs/enable_summarize": False}),
+        (HARBOR, {"/agents/0/override_timeout_sec": 42}),
+    ],
+)
+def test_an_untouched_card_becomes_the_fresh_draft_and_back(draft, case, changes):
+    original = Path(case.file).read_bytes()
+    draft(case)
+    change(case.file, changes)
+    draft(case)
+    assert load(CARD).to_dict() == draft_of(case).card.to_dict()
+    Path(case.file).write_bytes(original)
+    draft(case)
+    assert load(CARD).to_dict() == draft_of(case).card.to_dict()
+
+
+def test_what_is_withheld_deleted_or_declared_stays_so(draft):
+    draft()
+    edit(
+        ("max_steps: 80", "max_steps: undisclosed"),
+        ("  shell: fresh\n", ""),
+        ("  /execution/shell: {basis: default}\n", ""),
+        (
+            "/execution/step_timeout_seconds: {basis: config",
+            "/execution/step_timeout_seconds: {basis: declared",
+        ),
+    )
+    change(MINI.file, {"/agent/step_limit": 90, "/environment/timeout": 5})
+    draft()
+    card = load(CARD)
+    kept = [card.get(f"/execution/{key}") for key in ("max_steps", "shell", "step_timeout_seconds")]
+    assert kept == ["undisclosed", None, 45]
+    assert not {"/execution/max_steps", "/execution/shell"} & card.get("/notes").keys()
+
+
+def test_a_comment_outlives_its_value(draft):
+    draft(SWE)
+    edit(("list_todos: {source: harness}", "list_todos: {source: harness}  # ours"))
+    change(SWE.file, {"/agent/tools/bundles/1": REMOVED})
+    draft(SWE)
+    assert load(CARD).get("/tool/tools/list_todos") is None
+    assert "# ours" in text()
+
+
+def test_the_cards_version_and_agent_need_not_be_given_again(draft):
+    draft(HARBOR)
+    before = text()
+    draft(HARBOR._replace(version=None, agent=None))
+    assert text() == before
+
+
+def test_a_version_given_later_fills_in_the_defaults(draft):
+    draft(MINI._replace(version=None))
+    draft()
+    assert load(CARD).to_dict() == draft_of(MINI).card.to_dict()
+
+
+def test_a_renamed_harness_is_still_updated(draft):
+    draft()
+    edit(("name: mini-swe-agent\n", "name: lab-agent\n"))
+    change(MINI.file, {"/agent/step_limit": 90})
+    draft()
+    assert [load(CARD).get(at) for at in ("/harness/name", "/execution/max_steps")] == [
+        "lab-agent",
+        90,
+    ]
+
+
+def test_without_its_marks_a_card_is_updated_by_its_notes(draft):
+    draft()
+    edit(("entry_point: undisclosed", "entry_point: lab run"))
+    CARD.write_text(re.sub(r"#:.*\n", "", text()), encoding="utf-8")
+    change(MINI.file, {"/agent/step_limit": 90})
+    draft()
+    assert [load(CARD).get(f"/execution/{key}") for key in ("entry_point", "max_steps")] == [
+        "lab run",
+        90,
+    ]
+
+
+def test_a_json_card_is_written_and_updated_as_json(cli):
+    cli("draft", *MINI.arguments, "-o", "card.json")
+    change(MINI.file, {"/agent/step_limit": 90})
+    cli("draft", *MINI.arguments, "-o", "card.json")
+    assert '"max_steps": 90' in Path("card.json").read_text(encoding="utf-8")
+
+
+def test_the_encoding_and_line_ends_are_kept(draft):
+    draft()
+    CARD.write_bytes(text().replace("\n", "\r\n").encode("utf-16"))
+    before = CARD.read_bytes()
+    change(MINI.file, {"/agent/step_limit": 90})
+    draft()
+    change(MINI.file, {"/agent/step_limit": 80})
+    draft()
+    assert CARD.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "content", ["my notes\n", "spec: harnesscard/1.0\nharness: {name: other}\n"]
+)
+def test_any_other_file_is_replaced_only_by_force(cli, draft, content):
+    CARD.write_text(content, encoding="utf-8")
+    result = cli("draft", *MINI.arguments, "-o", CARD)
+    assert (result.exit_code, text()) == (2, content)
+    assert "--force" in result.stderr
+    draft(MINI, "--force")
+    assert load(CARD).get("/harness/name") == "mini-swe-agent"
+
+
+def test_not_even_force_replaces_the_config(cli):
+    before = Path(MINI.file).read_bytes()
+    assert cli("draft", MINI.file, "-o", MINI.file, "--force").exit_code == 2
+    assert Path(MINI.file).read_bytes() == before
