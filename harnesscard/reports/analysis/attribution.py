@@ -1,8 +1,8 @@
 """Each gap between two harnesses, beside the card fields that differ."""
 
+from harnesscard import decimals
 from harnesscard.analysis.records import Analysis, Attribution
 from harnesscard.redaction import redact
-from harnesscard.reports import decimals
 from harnesscard.reports.analysis.columns import Column, maybe, tabulate
 from harnesscard.reports.cards import values
 from harnesscard.reports.document.blocks import Block, Listing, Paragraph, Section

@@ -17,7 +17,7 @@ class Column(Generic[Row]):
 
     header: str
     show: Callable[[Row], Inline | None]
-    gap: str = "none"
+    gap: str = "not estimable"
     numeric: bool = True
 
 

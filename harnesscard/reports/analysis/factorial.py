@@ -1,7 +1,7 @@
 """The figures of a complete grid: its scores, variances and reversals."""
 
+from harnesscard import decimals
 from harnesscard.analysis.records import Component, Factorial, Ratio, Reversal, Reversals, Variance
-from harnesscard.reports import decimals
 from harnesscard.reports.analysis.columns import Column, maybe, or_gap, tabulate
 from harnesscard.reports.document.blocks import (
     Block,
@@ -104,7 +104,7 @@ def _cells(grid: Factorial) -> dict[tuple[str, str], float]:
 def _grid_caption(grid: Factorial) -> str:
     if grid.tasks is None:
         return "Scores, as the mean of each cell's runs."
-    return f"Scores on the {count(grid.tasks, 'task')} that every cell has."
+    return f"Scores on {count(grid.tasks, 'shared task')}."
 
 
 def _why_not(grid: Factorial) -> str:
@@ -211,9 +211,9 @@ def _reversals(grid: Factorial, reversals: Reversals) -> list[Block]:
         text += f" Noise alone can do that, and these cannot be tested ({_why_not(grid)})."
     else:
         text += (
-            f" Noise alone can do that. In {reversals.supported or 'none'}, both gaps have a "
-            "paired p below 0.05. That is what “supported” means, and it is not adjusted for the "
-            "number of tests."
+            " Noise alone can do that. A reversal is supported if both its gaps have a paired p "
+            "below 0.05, unadjusted for the number of tests: that holds for "
+            f"{reversals.supported or 'none'}."
         )
     columns: list[Column[Reversal]] = [
         Column("Model A", lambda one: one.models[0], numeric=False),

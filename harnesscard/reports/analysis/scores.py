@@ -1,11 +1,12 @@
 """The scores under each harness, and the paired differences between its models."""
 
+from harnesscard import decimals
 from harnesscard.analysis.records import Analysis, Cell, Pair
-from harnesscard.reports import decimals
 from harnesscard.reports.analysis.columns import Column, grouped, maybe, or_gap, tabulate
 from harnesscard.reports.cards.values import abbreviated, digits_to_tell_apart
 from harnesscard.reports.document.blocks import Block, Listing, Paragraph, Section
 from harnesscard.reports.plots.ranking import Entry, ranking
+from harnesscard.reports.plots.style import Plot
 from harnesscard.reports.spans import Inline, Span
 from harnesscard.reports.tables import Table
 from harnesscard.stats.common import ALPHA
@@ -55,7 +56,7 @@ def _score_columns(analysis: Analysis) -> list[Column[Cell]]:
     cells = analysis.cells
     columns: list[Column[Cell]] = [
         Column("Model", lambda cell: cell.label, numeric=False),
-        Column("Score", lambda cell: or_gap(maybe(cell.score, decimals.points), "no verdict")),
+        Column("Score", _score),
         Column("95% interval", lambda cell: maybe(cell.interval, decimals.between)),
         Column("Rank", lambda cell: maybe(cell.rank, _places), "unranked"),
         Column("Tasks", lambda cell: maybe(cell.tasks, "{:,}".format), "unknown"),
@@ -74,6 +75,11 @@ def _score_columns(analysis: Analysis) -> list[Column[Cell]]:
             Column("Score if 0" if dropped else "Score if dropped", other_way),
         ]
     return [*columns, Column("USD", lambda cell: maybe(cell.cost, decimals.fraction), "not given")]
+
+
+def _score(cell: Cell) -> Inline:
+    score = or_gap(maybe(cell.score, decimals.points), "no verdict")
+    return [Span("claim contradicted", "gap"), " ", score] if cell.disputed else score
 
 
 def _by_task(cell: Cell) -> bool:
@@ -102,18 +108,19 @@ def _how_to_read(cells: list[Cell]) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
-def _ranking(by_harness: dict[str, list[Cell]]) -> list[Block]:
-    cells = [cell for members in by_harness.values() for cell in members]
+def _ranking(by_harness: dict[str, list[Cell]]) -> list[Plot]:
     groups = {
         harness: [
-            Entry(c.label, c.score, c.interval) for c in members if c.rank and c.score is not None
+            Entry(cell.label, cell.score, cell.interval)
+            for cell in cells
+            if cell.score is not None and not cell.disputed
         ]
-        for harness, members in by_harness.items()
+        for harness, cells in by_harness.items()
     }
-    caption = "Scores, best first. Whether two differ is for the paired test, not their overlap."
-    if unranked := sum(cell.rank is None for cell in cells):
-        caption += f" Left out: {unranked:,} unranked."
-    return [*ranking(groups, "Score", caption)]
+    caption = "Scores, highest first. Only a paired test says whether two differ."
+    if sum(map(len, groups.values())) < sum(map(len, by_harness.values())):
+        caption += " A cell with no verdict, or with a contradicted claim, has no place here."
+    return ranking(groups, "Score", caption)
 
 
 def _fingerprints(by_harness: dict[str, list[Cell]]) -> list[Block]:
@@ -159,8 +166,8 @@ def _pairs(analysis: Analysis, tested: list[Pair]) -> list[Block]:
     by_harness = dict(sorted(by_harness.items(), key=lambda item: -len(item[1])))
     return [
         Paragraph(
-            f"Of {count(len(tested), 'tested pair')} of models under the same harness, {apart:,} "
-            f"differ{'s' * (apart == 1)} at the 5% level after Holm's correction."
+            f"The tests tell two models apart in {apart:,} of {count(len(tested), 'pair')}, "
+            "at the 5% level after Holm's correction."
         ),
         Listing(
             "Differences between two models under one harness, on the tasks that both ran.",

@@ -1,9 +1,7 @@
 """Results that fill only part of the grid: adjusted scores, groups and complete blocks."""
 
-from collections import Counter
-
-from harnesscard.analysis.records import AdjustedScore, Analysis, Factorial, MixedModel
-from harnesscard.reports import decimals
+from harnesscard import decimals
+from harnesscard.analysis.records import AdjustedScore, Analysis, Cell, Factorial, MixedModel
 from harnesscard.reports.analysis import factorial
 from harnesscard.reports.analysis.columns import Column, grouped, maybe, tabulate
 from harnesscard.reports.document.blocks import (
@@ -35,6 +33,10 @@ def sections(analysis: Analysis) -> list[Section]:
     return [*found, Section("What was run", _coverage(analysis))]
 
 
+def _usable(cell: Cell) -> float | None:
+    return None if cell.disputed else cell.score
+
+
 def _variances(fit: MixedModel) -> Headlines:
     parts = {"Model": fit.model, "Harness": fit.harness, "Residual": fit.residual}
     return Headlines(
@@ -50,7 +52,7 @@ def _variances(fit: MixedModel) -> Headlines:
 
 
 def _adjusted(analysis: Analysis) -> list[Block]:
-    seen = grouped((c for c in analysis.cells if c.score is not None), lambda cell: cell.label)
+    seen = grouped((c for c in analysis.cells if _usable(c) is not None), lambda cell: cell.label)
 
     def observed(row: AdjustedScore) -> str:
         scores = sorted(cell.score for cell in seen[row.model] if cell.score is not None)
@@ -125,12 +127,12 @@ def _blocks(blocks: list[Factorial]) -> list[Block]:
 
 def _coverage(analysis: Analysis) -> list[Block]:
     cells = sorted(analysis.cells, key=lambda cell: cell.label.casefold())
-    models, harnesses = Counter(c.label for c in cells), Counter(c.harness for c in cells)
+    models, harnesses = {cell.label for cell in cells}, {cell.harness for cell in cells}
     text = (
         f"The results hold {len(cells):,} of the {len(models) * len(harnesses):,} pairs of "
         f"{count(len(models), 'model')} and {count(len(harnesses), 'harness', 'harnesses')}."
     )
-    scores = {(cell.label, cell.harness): cell.score for cell in cells}
+    scores = {(cell.label, cell.harness): _usable(cell) for cell in cells}
     blocks: list[Block] = [
         Paragraph(text),
         heat_map(scores, "Scores, each on its cell's own tasks."),

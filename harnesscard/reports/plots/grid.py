@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from harnesscard.reports import decimals
+from harnesscard import decimals
 from harnesscard.reports.plots.style import (
-    CHARACTER,
     FONT_SIZE,
     MUTED,
     PAPER,
@@ -17,7 +16,9 @@ from harnesscard.reports.plots.style import (
     Plot,
     is_narrow,
     labels,
+    letters_within,
     score_span,
+    text_width,
 )
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _NARROWEST_CELL, _WIDEST_CELL = 0.168, 2.0
 
 def heat_map(scores: Scores, caption: str) -> Plot:
     """Plot the score of each (model, harness) that was run. None is a cell without a usable one."""
-    models, harnesses = (Counter(key[side] for key in scores) for side in (0, 1))
+    harnesses = Counter(harness for _, harness in scores)
     columns = [name for name, _ in harnesses.most_common(_MOST_HARNESSES)]
     fullest = Counter(model for model, harness in scores if harness in columns)
     rows = {name for name, _ in fullest.most_common(_MOST_MODELS)}
@@ -41,26 +42,26 @@ def heat_map(scores: Scores, caption: str) -> Plot:
     shades = score_span([score for score in shown.values() if score is not None] or [0])
 
     caption += f" Shades strengthen from {shades[0]:.0f} to {shades[1]:.0f} points."
-    if len(shown) < len(models) * len(harnesses):
+    columns = [name for name in columns if any(harness == name for _, harness in shown)]
+    if len(shown) < len(rows) * len(columns):
         caption += " A blank cell has no result."
     if None in shown.values():
         caption += " “?” marks a cell with no verdict, or with a contradicted claim."
-    if len(shown) < len(scores):
-        caption += (
-            f" Left out: {len(scores) - len(shown):,} of {len(scores):,} cells, "
-            "of the models and harnesses that have the fewest."
-        )
-    return Plot("grid", caption, lambda figure: _draw(figure, shown, columns, shades))
+    left_out = (
+        f"Left out: {len(scores) - len(shown):,} of {len(scores):,} cells. There is room for "
+        f"{_MOST_MODELS} models and {_MOST_HARNESSES} harnesses, those with the most results first."
+    ) * (len(shown) < len(scores))
+    return Plot("grid", caption, lambda figure: _draw(figure, shown, columns, shades), left_out)
 
 
 def _draw(figure: Figure, scores: Scores, columns: list[str], shades: tuple[float, float]) -> None:
     crowded = is_narrow(figure) or len(columns) > 12
-    names = labels(
-        (model for model, _ in scores), 20 if is_narrow(figure) else 26 if crowded else 40
-    )
-    room = figure.get_figwidth() - max(map(len, names.values())) * CHARACTER - 0.2
+    everyone = [model for model, _ in scores]
+    margin = 1.55 if is_narrow(figure) else 2 if crowded else 3
+    names = labels(everyone, letters_within(margin, everyone))
+    room = figure.get_figwidth() - text_width(names.values()) - 0.2
     # Columns that do not fit go into further bands, each with the models that it needs.
-    count = -(-len(columns) // int(room / _NARROWEST_CELL))
+    count = -(-len(columns) // max(1, int(room / _NARROWEST_CELL)))
     across = -(-len(columns) // count)
     bands = [columns[at : at + across] for at in range(0, len(columns), across)]
     cell = min(room / across, _WIDEST_CELL)
@@ -87,14 +88,14 @@ def _draw(figure: Figure, scores: Scores, columns: list[str], shades: tuple[floa
 
 def _headings(names: list[str], cell: float) -> tuple[dict[str, str], bool, float]:
     """Return the columns' headings, whether they stand upright, and their height."""
-    letters = int(cell / CHARACTER)
+    letters = letters_within(cell, names)
     if letters >= 9:
         short = labels(names, 3 * letters)
         wrapped = {name: textwrap.fill(text, letters) for name, text in short.items()}
         return wrapped, False, 0.15 * max(text.count("\n") + 1 for text in wrapped.values())
     short = labels(names, 26)
-    longest = max(map(len, short.values()))
-    return short, longest > letters, longest * CHARACTER if longest > letters else 0.15
+    longest = text_width(short.values())
+    return short, longest > cell, longest if longest > cell else 0.15
 
 
 def _fill(

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from harnesscard.analysis.records import Reversal
 from harnesscard.reports.plots.style import (
-    CHARACTER,
     INK,
     LINE,
     MARKERS,
@@ -20,6 +19,7 @@ from harnesscard.reports.plots.style import (
     is_narrow,
     labels,
     legend_below,
+    letters_within,
     score_span,
 )
 
@@ -31,6 +31,7 @@ Scores = dict[tuple[str, str], float]
 Panels = dict[tuple[str, str], list[Reversal]]
 
 _MOST_PANELS, _MOST_NAMED = 6, 2 * len(SERIES)
+_MOST_FULL_SIZED = 20
 _RING = {"marker": "o", "markerfacecolor": "none", "markersize": 6.5, "markeredgewidth": 0.9}
 _STAR = {"marker": "*", "markeredgecolor": PAPER, "markersize": 13, "markeredgewidth": 0.5}
 _CROSSINGS: dict[bool | None, tuple[str, dict[str, Any]]] = {
@@ -51,17 +52,23 @@ def interaction(scores: Scores, reversals: Sequence[Reversal]) -> Plot:
     panels = {pair: found for pair, found in every.items() if pair in telling}
 
     caption = "Each line is a model, with no interval drawn. Where two cross, they change places."
+    left_out = []
     if len(panels) < len(every):
-        caption += (
-            f" Left out: {len(every) - len(panels)} of {len(every)} pairs of harnesses,"
+        left_out.append(
+            f"Left out: {len(every) - len(panels):,} of {len(every):,} pairs of harnesses,"
             " those with the fewest supported reversals."
         )
     if len(models) > _MOST_NAMED:
-        caption += f" The {_MOST_NAMED} models in the most reversals are named; the rest are grey."
+        left_out.append(f"Only the {_MOST_NAMED} models in the most reversals are named.")
     involved = Counter(name for found in panels.values() for one in found for name in one.models)
     most = sorted(models, key=lambda name: -involved[name])[:_MOST_NAMED]
     named = [name for name in models if name in most]
-    return Plot("interaction", caption, lambda figure: _draw(figure, scores, panels, named))
+    return Plot(
+        "interaction",
+        caption,
+        lambda figure: _draw(figure, scores, panels, named),
+        " ".join(left_out),
+    )
 
 
 def _weight(reversals: list[Reversal]) -> tuple[int, int]:
@@ -69,12 +76,13 @@ def _weight(reversals: list[Reversal]) -> tuple[int, int]:
 
 
 def _draw(figure: Figure, scores: Scores, panels: Panels, named: list[str]) -> None:
-    names = labels(named, 36 if is_narrow(figure) else 40)
-    longest = max(len(word) for pair in panels for name in pair for word in name.split())
-    across = min(len(panels), 2 if is_narrow(figure) and longest > 5 else 3)
+    names = labels(named, letters_within(2.9, named))
+    harnesses = [name for pair in panels for name in pair]
+    crowded = len(named) == _MOST_NAMED
+    across = min(len(panels), 2 if is_narrow(figure) or crowded else 3)
     down = -(-len(panels) // across)
-    letters = int(((figure.get_figwidth() - 0.6) / across - 0.15) / 2 / CHARACTER)
-    headings = labels((name for pair in panels for name in pair), max(3 * letters, 24))
+    letters = letters_within(((figure.get_figwidth() - 0.6) / across - 0.15) / 2, harnesses)
+    headings = labels(harnesses, max(3 * letters, 24))
     looks = {name: _look(at) for at, name in enumerate(named)}
 
     grid = figure.subplots(down, across, sharey=True, squeeze=False)
@@ -125,4 +133,6 @@ def _mark(axes: Axes, scores: Scores, pair: tuple[str, str], reversals: list[Rev
     for kind, (_, look) in _CROSSINGS.items():
         if places[kind]:
             xs, ys = zip(*places[kind], strict=True)
-            axes.plot(xs, ys, linestyle="none", color=INK, **look)
+            # Where there are many, full-sized marks would hide the lines.
+            size = look["markersize"] * (0.7 if len(reversals) > _MOST_FULL_SIZED else 1)
+            axes.plot(xs, ys, linestyle="none", color=INK, **look | {"markersize": size})

@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from harnesscard.files import write_whole
-from harnesscard.reports.plots.style import COLOURS, NARROW, WIDE, Plot, drawn
+from harnesscard.reports.plots.style import COLOURS, MUTED, NARROW, WIDE, Plot, drawn
 
 _NO_METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
@@ -19,27 +20,38 @@ _NO_METADATA: dict[str, dict[str, None]] = {
 _VARIABLES = {colour: f"var(--{name})" for name, colour in COLOURS.items()}
 
 
-def _render(plot: Plot, kind: str, width: float = WIDE) -> bytes:
+def _render(plot: Plot, kind: str, width: float = WIDE, note: str = "") -> tuple[bytes, bool]:
+    """Return a plot's bytes, and whether matplotlib's font lacked any of its characters."""
     stream = io.BytesIO()
-    with warnings.catch_warnings():
-        # In an SVG, the viewer's fonts set the characters that matplotlib's lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        with drawn(plot, width) as figure:
-            figure.savefig(stream, format=kind, metadata=_NO_METADATA[kind])
-    return stream.getvalue()
+    with warnings.catch_warnings(record=True) as caught, drawn(plot, width) as figure:
+        warnings.simplefilter("always")
+        if note:
+            figure.suptitle(textwrap.fill(note, 120), x=0.01, ha="left", size=7, color=MUTED)
+            figure.set_figheight(figure.get_figheight() + 0.25)
+        figure.savefig(stream, format=kind, metadata=_NO_METADATA[kind])
+    return stream.getvalue(), any("missing from" in str(one.message) for one in caught)
 
 
-def save_plots(plots: Iterable[Plot], folder: Path) -> None:
-    """Write each plot into a folder as SVG, PDF and PNG."""
+def save_plots(plots: Iterable[Plot], folder: Path) -> list[Path]:
+    """Write each plot as SVG, PDF and PNG, and return the files that lack some characters."""
+    lacking = []
     for plot in plots:
         for kind in _NO_METADATA:
-            write_whole(folder / f"{plot.name}.{kind}", _render(plot, kind))
+            path = folder / f"{plot.name}.{kind}"
+            content, incomplete = _render(plot, kind, note=plot.left_out)
+            write_whole(path, content)
+            # An SVG's text is set by the viewer's fonts.
+            if incomplete and kind != "svg":
+                lacking.append(path)
+    return lacking
 
 
 def figure_html(plot: Plot) -> Markup:
     """Return a captioned figure that follows the page's theme. The page includes plots.css."""
     return Markup('<figure class="plot">\n{}\n{}\n<figcaption>{}</figcaption>\n</figure>').format(
-        _inline_svg(plot, "wide", WIDE), _inline_svg(plot, "narrow", NARROW), plot.caption
+        _inline_svg(plot, "wide", WIDE),
+        _inline_svg(plot, "narrow", NARROW),
+        f"{plot.caption} {plot.left_out}".strip(),
     )
 
 
@@ -50,7 +62,7 @@ def _inline_svg(plot: Plot, size: str, width: float) -> Markup:
         tag = re.sub(r"font-family: [^;\"]*;? ?", "", tag)
         return re.sub(r"#[0-9a-f]{6}\b", lambda colour: _VARIABLES.get(colour[0], colour[0]), tag)
 
-    svg = _render(plot, "svg", width).decode()
+    svg = _render(plot, "svg", width)[0].decode()
     view = re.findall(r'viewBox="([^"]*)"', svg)[0]
     # What comes before holds a rule for `*`, which would style the whole page.
     body = svg.partition("</defs>")[2]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from harnesscard.reports.plots.style import SERIES, Plot, is_narrow, label, labels, score_span
+from harnesscard.reports.plots.style import SERIES, Plot, labels, letters_within, score_span
 from harnesscard.text import count
 
 if TYPE_CHECKING:
@@ -39,14 +39,16 @@ def ranking(groups: Mapping[str, Sequence[Entry]], axis: str, caption: str) -> l
         caption += " Lines are 95% intervals."
     if not all(entry.interval for entry in drawn):
         caption += " A hollow point has no interval, so its place is uncertain."
-    if left_out := sum(map(len, groups.values())) - len(drawn):
-        caption += f" Left out: {count(left_out, 'score')} further down, or with few or no rivals."
-    return [Plot("ranking", caption, lambda figure: _draw(figure, shown, axis))]
+    hidden = sum(map(len, groups.values())) - len(drawn)
+    left_out = f"Left out: {count(hidden, 'score')} further down, or with few or no rivals."
+    return [Plot("ranking", caption, lambda f: _draw(f, shown, axis), left_out if hidden else "")]
 
 
 def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> None:
-    width = 22 if is_narrow(figure) else 44
-    names = labels((entry.name for entries in groups.values() for entry in entries), width)
+    half = figure.get_figwidth() * 0.47
+    models = [entry.name for entries in groups.values() for entry in entries]
+    names = labels(models, letters_within(half, models))
+    titles = labels(groups, letters_within(half * 0.9, [title or " " for title in groups]))
     heights = [len(entries) + 0.3 for entries in groups.values()]
     figure.set_figheight(0.2 * sum(heights) + 0.36 * len(groups) + 0.45)
     panels = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
@@ -57,7 +59,7 @@ def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> N
             axes.plot(score, y, "o", color=SERIES[0], fillstyle="full" if interval else "none")
         axes.set_yticks(range(len(entries)), [names[entry.name] for entry in entries])
         axes.set_ylim(len(entries) - 0.35, -0.65)
-        axes.set_title(label(title, width), pad=3)
+        axes.set_title(titles[title], pad=3)
         axes.spines["left"].set_visible(False)
         axes.tick_params(length=0)
         axes.grid()

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 from harnesscard.reports.escaping import one_line
+from harnesscard.text import shorten
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -74,13 +77,15 @@ class Plot:
 
     Attributes:
         name: Its files' stem, unique on a page.
-        caption: What it shows, and what it leaves out.
+        caption: What it shows.
         draw: Fills a figure, whose width is given, and sets its height.
+        left_out: What it has no room for. A saved plot, which has no caption, says this too.
     """
 
     name: str
     caption: str
     draw: Callable[[Figure], None]
+    left_out: str = ""
 
 
 @contextmanager
@@ -117,20 +122,43 @@ def label(name: str, width: int = 40) -> str:
 
 
 def labels(names: Iterable[str], width: int) -> dict[str, str]:
-    """Return the label of each name. Those that would read the same are numbered, by name."""
+    """Return the label of each name. Those that would read the same show where they differ."""
     short = {name: label(name, width) for name in sorted(set(names))}
-    uses, seen = Counter(short.values()), Counter[str]()
-    for name, text in short.items():
-        if uses[text] > 1:
-            seen[text] += 1
-            short[name] = f"{text} ({seen[text]})"
+    for alike in _clashes(short):
+        # Back to the start of the word in which they part.
+        same = takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False))
+        shared = len(re.sub(r"[^\W_]{0,6}$", "", "".join(letters[0] for letters in same)))
+        short |= {name: "…" + shorten(one_line(name[shared:]), width - 1) for name in alike}
+    for alike in _clashes(short):
+        short |= {name: f"{short[name]} ({at})" for at, name in enumerate(alike, 1)}
     return short
+
+
+def _clashes(short: dict[str, str]) -> list[list[str]]:
+    by_label = defaultdict(list)
+    for name, text in short.items():
+        by_label[text].append(name)
+    return [names for names in by_label.values() if len(names) > 1]
+
+
+def text_width(texts: Iterable[str]) -> float:
+    """Estimate the widest of some lines, in inches. The page's font is not known here."""
+
+    def letters(character: str) -> float:
+        return 1.8 if east_asian_width(character) in "WF" else 1.25 if character.isupper() else 1
+
+    return CHARACTER * max(sum(map(letters, text)) for text in texts)
+
+
+def letters_within(inches: float, names: Iterable[str]) -> int:
+    """Return how many letters of such names fit in a width."""
+    return max(1, int(inches / max(text_width([name]) / len(name) for name in names)))
 
 
 def legend_below(figure: Figure, entries: list[tuple[Artist, str]]) -> float:
     """Put a legend under a figure, in as many columns as fit, and return its height in inches."""
     handles, texts = zip(*entries, strict=True)
-    widest = max(map(len, texts)) * CHARACTER + 0.45
+    widest = text_width(texts) + 0.45
     columns = max(1, min(len(texts), int(figure.get_figwidth() / widest)))
     figure.legend(handles, texts, loc="outside lower left", ncols=columns, columnspacing=1.2)
     return -(-len(texts) // columns) * 0.2 + 0.15
