@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from harnesscard import pointers
@@ -65,6 +65,7 @@ class Builder:
         self.model_settings: dict[str, str | int | float | bool] = {}
         self.remarks = [remark] if (remark := version.remark()) else []
         self._configs: list[Config] = []
+        self._holders: set[str] = set()
 
     def config(self, layers: Sequence[Layer], merger: Callable[[Any, Any], Any] = merge) -> Config:
         """Open settings whose unread keys the draft reports."""
@@ -74,10 +75,12 @@ class Builder:
 
     def put(self, pointer: str, value: Value) -> None:
         """Set a value, in place of whatever was at, under or above its pointer."""
-        self.withdraw(pointer)
+        if pointer in self._holders:
+            self.withdraw(pointer)
         above = pointer
         while above := pointers.parent(above):
             self.values.pop(above, None)
+            self._holders.add(above)
         self.values[pointer] = value
 
     def state(self, pointer: str, value: Any, why: Reading, text: str | None = None) -> None:
@@ -157,6 +160,12 @@ class Builder:
             value = settings_digest(value)
         namespace = self.version.releases.tool.lower().replace(" ", "-")
         self.state(pointers.join("/extensions", namespace, name), value, why)
+
+    def file_names(self, name: str, paths: Reading) -> None:
+        """Put a list of files into the fingerprint by their names. Their folders do not count."""
+        self.extension(
+            name, paths._replace(value=[PureWindowsPath(path).name for path in paths.value])
+        )
 
     def extensions(self, config: Config, usual: Mapping[str, Any]) -> None:
         """Do as `extension` does for several keys, each with its usual value."""

@@ -1,9 +1,10 @@
 """A drafted card, with where each of its values came from."""
 
+import json
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -60,6 +61,16 @@ def nest(members: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
+@lru_cache(maxsize=64)
+def _card(rows: str) -> Card:
+    # The thousands of trials of one run draft the same card, which is validated and hashed once.
+    values = json.loads(rows)
+    notes = {
+        at: {"basis": basis} | ({"text": text} if text else {}) for at, _, basis, text in values
+    }
+    return load({"spec": SPEC, **nest((at, value) for at, value, _, _ in values), "notes": notes})
+
+
 @dataclass(frozen=True)
 class Draft:
     """What a config or a run's record tells of one harness.
@@ -93,13 +104,9 @@ class Draft:
     @cached_property
     def card(self) -> Card:
         """The card, with each value's basis. It names no file."""
-        claims = nest((pointer, value.value) for pointer, value in self.values.items())
-        notes = {
-            pointer: {"basis": value.basis} | ({"text": value.text} if value.text else {})
-            for pointer, value in self.values.items()
-        }
+        rows = [(at, value.value, value.basis, value.text) for at, value in self.values.items()]
         try:
-            return load({"spec": SPEC, **claims, "notes": notes})
+            return _card(json.dumps(rows))
         except CardError as error:
             pointer = error.findings[0].pointer or ""
             value = self.value_at(pointer)

@@ -100,9 +100,7 @@ def describe_agent(builder: Builder, agent: Config, info: Config | None) -> None
     )
     servers = agent.read("mcp_servers", list)
     builder.extension("mcp_servers", servers)
-    skills = agent.texts("skills")
-    folders = sorted(skill.rstrip("/").rpartition("/")[2] for skill in skills.value)
-    builder.extension("skills", skills._replace(value=folders))
+    builder.file_names("skills", agent.texts("skills"))
     if servers.value:
         builder.state("/tool/open_list", True, servers)
 

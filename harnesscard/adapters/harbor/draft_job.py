@@ -38,6 +38,7 @@ def describe_job(builder: Builder, job: Config, agent: Config, retries: Config |
         count = retries.first(("retry/max_retries", "orchestrator/retry/max_retries"), int, 0)
         builder.state("/scheduling/task_max_attempts", (count.value or 0) + 1, count)
     builder.extensions(job, {"extra_instructions": None, "user_agent": None})
+    builder.file_names("instruction_files", job.texts("extra_instruction_paths"))
     builder.extensions(agent, {"extra_allowed_hosts": None, "resume_trajectory": False})
 
 

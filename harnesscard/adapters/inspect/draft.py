@@ -67,9 +67,23 @@ def from_header(
     describe_plan(builder, builder.config([layer("/plan")]), limits)
     _sandbox(builder, whole.at("eval"))
     _roles(builder, whole.at("eval"))
-    if header.get("config_updates"):
-        builder.remarks.append("Settings were changed during the run; the card has the first ones.")
+    _updates(builder, whole, path)
     return builder.build()
+
+
+def _updates(builder: Builder, whole: Config, path: Path) -> None:
+    """Report settings that were changed during the run, but for those that only set its pace."""
+    changed = {
+        name: change.read("value").value or UNLIMITED
+        for update in whole.items("config_updates")
+        for change in update.items("changes")
+        if change.read("config").value != "concurrency"
+        and (name := change.read("name", str).value or "")
+        not in (*_OUTSIDE_THE_HARNESS.split(), *_CONNECTION.split())
+    }
+    if changed:
+        builder.config([Layer(path, changed, "/config_updates")])
+        builder.remarks.append("Settings were changed during the run; the card has the first ones.")
 
 
 def _limits(builder: Builder, limits: Config) -> None:

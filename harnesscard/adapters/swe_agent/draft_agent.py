@@ -1,7 +1,6 @@
 """One SWE-agent agent: its prompts, its history and its model's settings."""
 
 import textwrap
-from pathlib import PurePosixPath
 
 from harnesscard.adapters.drafting.builder import PLAIN_LOOP, Builder
 from harnesscard.adapters.drafting.config import Config
@@ -100,9 +99,7 @@ def _templates(builder: Builder, agent: Config) -> None:
     if not complaint.value and parsers.value:
         complaint = parsers._replace(value=textwrap.dedent(parsers.value))
     builder.prompt("format_error", complaint, _STOCK)
-    demonstrations = agent.texts("templates/demonstrations")
-    files = [PurePosixPath(path).name for path in demonstrations.value]
-    builder.extension("demonstrations", demonstrations._replace(value=files))
+    builder.file_names("demonstrations", agent.texts("templates/demonstrations"))
     flags = {"put_demos_in_history": False, "disable_image_processing": False}
     builder.extensions(agent.at("templates"), flags)
 
