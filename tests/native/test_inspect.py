@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from harnesscard.analysis import read_results
 from tests.native.support import log, message, only_run, read, refusal, sample, scores, write
 
 
@@ -161,3 +162,12 @@ def test_an_archive_past_the_limit_is_refused_by_name(cli, tmp_path):
     result = cli("analyze", path, "--max-size", "1")
     assert result.exit_code == 2
     assert f"{path}: member summaries.json: unpacks to more than the limit" in result.stderr
+
+
+@pytest.mark.parametrize(("level", "warns"), [("easy", False), ("hard", True)])
+def test_logs_whose_task_arguments_differ_are_not_taken_for_one_setup(tmp_path, level, warns):
+    for model, own in {"a": "easy", "b": level}.items():
+        spec = {"model": model, "task_args": {"level": own}}
+        write(tmp_path / f"{model}.json", log([sample(1, "C")], spec=spec))
+    notes = [finding.message for finding in read_results(tmp_path).findings]
+    assert any("differ in `/eval/task_args`" in note for note in notes) == warns

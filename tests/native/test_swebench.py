@@ -50,7 +50,7 @@ def test_a_report_that_does_not_list_every_task_asks_for_them(tmp_path):
     [
         (report(["a"], unresolved_ids=["a"]), "`a`: both solved and in `unresolved_ids`"),
         (report(["a"], error_ids=[{}]), "`error_ids` is not a list of task ids"),
-        (report(["a", "b"]) | {"total_instances": 1}, "not its `total_instances`"),
+        (report(["a", "b"]) | {"total_instances": 1}, "more than its `total_instances` of 1"),
         (report([]), "lists no task"),
     ],
 )
@@ -116,13 +116,14 @@ def test_details_count_where_the_two_files_disagree(submission):
     assert "disagrees with per_instance_details.json" in message(reading, "doubtful-results")
 
 
-def test_a_claim_of_52_8_on_51_of_500_is_an_error_and_has_no_rank(cli, submission):
-    details = {f"task-{n}": n < 51 for n in range(500)}
-    answer = analysis(cli, submission("info: {resolved: 52.8}\ntags: {model: a}", details=details))
-    assert [f["rule"] for f in answer["findings"] if f["severity"] == "error"] == [
-        "claimed-score-mismatch"
-    ]
-    assert answer["cells"][0]["score"] == pytest.approx(10.2)
+def test_a_claim_of_52_8_on_51_of_500_is_an_error_and_has_no_rank(cli, submission, tmp_path):
+    for model, claim in {"a": 52.8, "b": 10.2, "c": 10.2}.items():
+        metadata = f"info: {{resolved: {claim}}}\ntags: {{model: {model}, agent: Agent}}"
+        submission(metadata, details={f"task-{n}": n < 51 for n in range(500)}, split=model)
+    answer = analysis(cli, tmp_path)
+    errors = [finding["rule"] for finding in answer["findings"] if finding["severity"] == "error"]
+    assert errors == ["claimed-score-mismatch"]
+    assert [cell["model"] for cell in answer["cells"] if cell["rank"] is None] == ["a"]
 
 
 @pytest.mark.parametrize(("limits", "drafted"), [((7, 7), 7), ((7, 9), None)])

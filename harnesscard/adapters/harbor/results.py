@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from harnesscard.adapters.drafting import Draft
 from harnesscard.adapters.harbor import results_folder as layout
 from harnesscard.adapters.harbor import results_summary as summary
 from harnesscard.adapters.harbor.draft import from_trial
@@ -18,13 +19,15 @@ from harnesscard.adapters.harbor.results_trials import (
     read_trial,
     respelled,
 )
-from harnesscard.adapters.recorded import LEFT_OUT, dig, name_of, numbered, whole
+from harnesscard.adapters.recorded import LEFT_OUT, dig, members, name_of, numbered, whole
 from harnesscard.adapters.run_cards import try_draft, with_draft
 from harnesscard.adapters.source import Source
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
 from harnesscard.results.messages import shown, warning
 from harnesscard.results.run import Reading, Row, Run, RunOptions
+
+_Drafts = dict[str, Draft | None]
 
 
 @dataclass
@@ -71,7 +74,7 @@ def read(source: Source, options: RunOptions) -> Reading:
             return _read_job(source.at(source.path.parent), str(source), options)
         return summary.read_summary(source, options)
     findings: list[Finding] = []
-    found = _find(source, str(source), findings)
+    found = _find(source, str(source), {}, findings)
     reward = summary.reward_of([found.trial], options, str(source))
     rows = respelled([found.trial.scored(reward, str(source))], options.tasks)
     run = replace(found.run, id=name_of(source.data.get("id")), rows=tuple(rows))
@@ -86,7 +89,17 @@ def _trial_folders(source: Source, job: Path) -> list[Path]:
     ]
 
 
-def _find(source: Source, path: str, findings: list[Finding]) -> _Found:
+def _draft(source: Source, path: str, drafts: _Drafts, findings: list[Finding]) -> Draft | None:
+    """Draft each setup once: that is most of the time that reading a trial takes."""
+    config = members(source.data.get("config"))
+    setup = {key: value for key, value in config.items() if key not in ("task", "trial_name")}
+    key = json.dumps([setup, source.data["agent_info"]])
+    if key not in drafts:
+        drafts[key] = try_draft(lambda: from_trial(source), path, findings)
+    return drafts[key]
+
+
+def _find(source: Source, path: str, drafts: _Drafts, findings: list[Finding]) -> _Found:
     trial, data = read_trial(source), source.data
     agent, config = data["agent_info"], data.get("config")
     slot = Slot.of(config)
@@ -102,7 +115,7 @@ def _find(source: Source, path: str, findings: list[Finding]) -> _Found:
     )
     return _Found(
         trial,
-        with_draft(run, try_draft(lambda: from_trial(source), path, findings)),
+        with_draft(run, _draft(source, path, drafts, findings)),
         started=str(data.get("started_at") or ""),
         slot=slot,
         agent_config=json.dumps([dig(config, "agent"), run.model, dataset], sort_keys=True),
@@ -113,11 +126,12 @@ def _find(source: Source, path: str, findings: list[Finding]) -> _Found:
 def _find_all(source: Source, findings: list[Finding]) -> tuple[list[_Found], list[Any]]:
     """Return the trials with a result in the order started, and the configs of the others."""
     found: dict[Hashable, _Found] = {}
+    drafts: _Drafts = {}
     abandoned = []
     for folder in _trial_folders(source, source.path):
         result = source.at(folder / RESULT)
         try:
-            one = _find(result, str(source), findings)
+            one = _find(result, str(source), drafts, findings)
         except FileError as error:
             if result.path.exists():
                 findings.append(layout.unreadable(error))
@@ -191,6 +205,7 @@ def _read_job(source: Source, path: str, options: RunOptions) -> Reading:
         runs.append(
             replace(
                 first.run,
+                file=path,
                 id=f"{job_id}-{index + 1}" if job_id and len(groups) > 1 else job_id,
                 benchmark_version=layout.dataset_version(config, first.run.benchmark),
                 run_settings={"concurrency": concurrency} if concurrency else {},

@@ -95,7 +95,8 @@ def main_error(errors: list[str]) -> str | None:
 
 def _rewards(source: Source) -> dict[str, float | None]:
     rewards: Any = dig(source.data, "verifier_result", "rewards")
-    numeric = all(isinstance(value, int | float | None) for value in members(rewards).values())
+    values = members(rewards).values()
+    numeric = all(isinstance(v, float | None) or number_of(v) is not None for v in values)
     if not (isinstance(rewards, dict | None) and numeric):
         raise FileError(source.path, "`verifier_result.rewards` is not an object of numbers")
     return {key: number_of(value) for key, value in members(rewards).items()}

@@ -1,5 +1,6 @@
 """Read an Inspect log: a sample is a task, and an epoch is a trial."""
 
+import json
 import re
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ from harnesscard.adapters.recorded import (
 )
 from harnesscard.adapters.run_cards import try_draft, with_draft
 from harnesscard.adapters.source import Source
+from harnesscard.card.fingerprint import text_digest
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
 from harnesscard.results.messages import shown, warning
@@ -60,7 +62,12 @@ def read(source: Source, options: RunOptions) -> Reading:
     else:
         run = _with_figure(run, header, options, findings)
     draft = try_draft(lambda: from_header(header, source.path), path, findings)
-    return Reading([with_draft(run, draft)], findings)
+    run = with_draft(run, draft)
+    if arguments := spec.get("task_args"):
+        # They can change the samples or the harness, and no card can tell which.
+        digest = text_digest(json.dumps(arguments, sort_keys=True))
+        run = replace(run, unread=run.unread | {("/eval/task_args", digest)})
+    return Reading([run], findings)
 
 
 def _refuse_unfinished(header: dict[str, Any], samples: list[Sample], path: str) -> None:

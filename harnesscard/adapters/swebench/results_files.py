@@ -99,8 +99,11 @@ def _report(
     source: Source, rows: dict[str, Row], solved: int, tasks: Sequence[str] | None
 ) -> Verdicts:
     size = whole([source.data["total_instances"]])
-    if size is None or size < len(rows):
-        raise FileError(source.path, f"it lists {len(rows):,} tasks, not its `total_instances`")
+    if size is None:
+        raise FileError(source.path, "`total_instances` is not a number of tasks")
+    if size < len(rows):
+        cause = f"it lists {len(rows):,} tasks, more than its `total_instances` of {size:,}"
+        raise FileError(source.path, cause)
     if len(rows) < size and (tasks is None or len(tasks) <= solved):
         raise ask_for_tasks(source.path, solved, size)
     if tasks is not None:
