@@ -164,7 +164,7 @@ def _sparse(analysis: Analysis, grid: Grid) -> str:
     if len(grid.harnesses) == 1:
         return f"With one harness, {_CANNOT_TELL}"
     if not analysis.pairs:
-        return f"No two models ran under the same harness, so models cannot be ranked and {_CANNOT_TELL}"
+        return f"No two models share a harness, so none can be ranked, and {_CANNOT_TELL}"
     if not analysis.blocks:
         return f"No two models ran under the same two harnesses, so {_CANNOT_TELL}"
     block = analysis.blocks[0]
