@@ -1,10 +1,12 @@
 """The whole analysis of a 10-million-row CSV, beside pandas only reading and grouping it."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.common import compare, machine, program, publish
 
@@ -62,7 +64,10 @@ def measure_both(folder: Path, tasks: int):
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ):
+        # Both run from compiled bytecode, as they do once pip has installed them.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
         costs = {tasks: measure_both(Path(folder), tasks) for tasks in (TASKS // 10, TASKS)}
     rows = "\n".join(
         f"| {MODELS * HARNESSES * tasks * TRIALS:,} "

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harnesscard import adapters
@@ -12,7 +12,7 @@ from harnesscard.errors import CardError, InputError
 from harnesscard.files import FileError, UnreadableError
 from harnesscard.findings import Finding, Severity
 from harnesscard.results.cards import CardFinder, is_inside
-from harnesscard.results.completing import complete
+from harnesscard.results.completing import check_overrides, complete
 from harnesscard.results.messages import NotResultsError, warning
 from harnesscard.results.options import ReadOptions
 from harnesscard.results.run import Run
@@ -48,6 +48,7 @@ class Discovery:
         self.selection = Selection(self.options.where)
         self._visited: set[str] = set()
         self._native: list[Run] = []
+        self._as_read: list[Run] = []
         self._skipped: list[str] = []
         self._read = 0
 
@@ -57,11 +58,16 @@ class Discovery:
         for path in paths:
             if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on an overlong name.
                 raise UnreadableError(path, "no such file or folder")
+            # Any list of models with two columns of numbers looks like a grid.
+            self.options = replace(self.options, grids=not path.is_dir())
             self._visit(Source(path, self.options.max_size or DOCUMENT_LIMIT))
+        check_overrides(self._as_read, self.options)
         self._add_native()
         if self._skipped:
-            files = f"{count(len(self._skipped), 'file')} in no known format of results"
-            message = f"skipped {files}: {series(self._skipped, most=3)}"
+            message = (
+                f"skipped {count(len(self._skipped), 'file')} not recognised as results: "
+                f"{series(self._skipped, most=3)}; name one by itself to read it or to see why"
+            )
             self.findings.append(warning("skipped-files", message))
         if not self._read:
             nothing = f"no results could be read from {series(map(str, paths), most=3)}"
@@ -112,6 +118,8 @@ class Discovery:
             return self._add(self._selected([read_tagged(source.text, path, self.finder)]))
         if (is_document or suffix == ".jsonl") and self._read_native(source):
             return None
+        if suffix == ".eval":
+            raise FileError(path, "this is not an Inspect log, or it is empty or cut off")
         if is_document and not isinstance(source.data, list):
             if kind := kind_of(source.data):
                 raise _OtherDocumentError(path, f"this is a {kind}, not results")
@@ -123,8 +131,12 @@ class Discovery:
     def _selected(self, runs: list[Run]) -> list[Run]:
         return [kept for run in runs if (kept := self.selection.apply(run))]
 
+    def _completed(self, runs: list[Run]) -> list[Run]:
+        self._as_read += runs
+        return complete(runs, self.options, self.findings)
+
     def _add(self, runs: list[Run]) -> None:
-        self.runs += complete(runs, self.options, self.findings)
+        self.runs += self._completed(runs)
         self._read += 1
 
     def _read_native(self, source: Source) -> bool:
@@ -132,8 +144,9 @@ class Discovery:
             return False
         self._check_links(source)
         runs, findings = adapter.read(source, self.options)
-        self._native += complete(self._selected(runs), self.options, self.findings)
-        self.findings += findings
+        selected = self._selected(runs)
+        self._native += self._completed(selected)
+        self.findings += findings if selected or not runs else []
         self._read += bool(runs)
         return True
 

@@ -68,7 +68,7 @@ def command(
     holds one run, with its card inside. If anything in RUN is in error, nothing is written.
     """
     options = replace(
-        options_from(reading), card=card and load(card), model=model, benchmark=benchmark
+        options_from(reading), card=load(card) if card else None, model=model, benchmark=benchmark
     )
     if attach:
         from harnesscard.adapters.every_eval_ever.cards import attach_card
@@ -87,8 +87,8 @@ def command(
         spare_cards(target)
         if target.is_file() and target.samefile(run) and not force:
             raise FileError(target, "this is the input; write to another file, or say --force")
-    for target, text in zip(targets, files.values(), strict=True):
-        emit(text, target)
+    for place, text in zip(targets, files.values(), strict=True):
+        emit(text, place)
     if len(files) > 1:
         click.echo(f"Wrote {count(len(files), 'tagged file')} to {output}", err=True)
 

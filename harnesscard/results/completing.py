@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from harnesscard.errors import InputError
 from harnesscard.files import MIB, FileError, read_text
 from harnesscard.findings import Finding
 from harnesscard.results.messages import listed, warning
@@ -23,19 +24,22 @@ def read_task_list(path: Path) -> tuple[str, ...]:
     return tasks
 
 
-def complete(runs: Sequence[Run], options: ReadOptions, findings: list[Finding]) -> list[Run]:
-    """Return one file's runs as the options amend them."""
+def check_overrides(runs: Sequence[Run], options: ReadOptions) -> None:
+    """Refuse an option that would make one thing of several."""
     for flag, given, column, values in (
         ("--model", options.model, "model", {run.model for run in runs}),
         ("--benchmark", options.benchmark, "benchmark", {run.benchmark for run in runs}),
-        ("--card", options.card, "harness", {harness_name(run) for run in runs}),
+        ("--card", options.card, "harness", set(map(_harness_label, runs))),
     ):
         if given and len(names := sorted(filter(None, values))) > 1:
-            raise FileError(
-                runs[0].file,
+            raise InputError(
                 f"{flag} is for one {column}, and these results have {listed(names)}; "
                 f"choose one with --where {column}=NAME",
             )
+
+
+def complete(runs: Sequence[Run], options: ReadOptions, findings: list[Finding]) -> list[Run]:
+    """Return runs as the options amend them."""
     amended = (
         replace(
             run,
@@ -46,6 +50,10 @@ def complete(runs: Sequence[Run], options: ReadOptions, findings: list[Finding])
         for run in runs
     )
     return [_with_all_tasks(run, options, findings) for run in amended]
+
+
+def _harness_label(run: Run) -> str:
+    return f"{harness_name(run)} {run.card.fingerprint[:12]}" if run.card else harness_name(run)
 
 
 def _with_all_tasks(run: Run, options: ReadOptions, findings: list[Finding]) -> Run:

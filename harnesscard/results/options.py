@@ -51,6 +51,7 @@ class ReadOptions(RunOptions):
         where: Keep the rows that have, in each of these columns, one of its values.
         scale: The scale of a table's bare numbers, where they should not decide it.
         columns: The header of each role that has an unusual one. An empty header means none.
+        grids: Whether a table without a score column may be a wide grid.
         sheet: The sheet of a workbook.
         cards: The folder in which cards are found by fingerprint.
         card: The card of every run.
@@ -62,6 +63,7 @@ class ReadOptions(RunOptions):
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     scale: Scale | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    grids: bool = True
     sheet: str | None = None
     cards: Path | None = None
     card: Card | None = None

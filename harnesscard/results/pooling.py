@@ -1,7 +1,7 @@
 """Pool the runs of each model and harness into a cell."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
 
 import numpy as np
@@ -80,7 +80,7 @@ def _harness_names(runs: list[Run], findings: list[Finding]) -> dict[str, str]:
 
 
 def _cell(
-    parts: list[Part], names: dict[str, str], places: dict[int, Codes], size: int
+    parts: list[Part], names: dict[str, str], places: Mapping[int, Codes], size: int
 ) -> CellResults:
     sums = None
     if detailed := [part for part in parts if part.sums is not None]:
@@ -88,7 +88,7 @@ def _cell(
         sums = TaskSums(*np.zeros((2, size), np.int64), *np.zeros((2, size)))
         for part in parts:
             for total, own in zip(sums, part.sums or (), strict=True):
-                total[places[id(part.tasks)]] += own
+                np.add.at(total, places[id(part.tasks)], own)
     runs = [part.run for part in parts]
     first = runs[0]
     run_settings: defaultdict[str, set[Setting]] = defaultdict(set)

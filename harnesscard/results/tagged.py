@@ -89,7 +89,11 @@ def _quickly(text: str, path: Path) -> Document | None:
 
     try:
         return document_of(json.loads(text, object_pairs_hook=unique), str(path))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and path.suffix.lower() == ".json":
+            cause = f"not valid JSON ({error.msg}); is the file cut off?"
+            finding = Finding("syntax-error", Severity.ERROR, cause, str(path), error.lineno)
+            raise InvalidResultsError([finding]) from None
         return None
 
 

@@ -55,7 +55,7 @@ def read_attempts(
     if not len(table):
         return None
     identity = [role for role in _IDENTITY if role in roles]
-    repetition = [role for role in ("run", "trial") if role in roles]
+    repetition: list[str] = [role for role in ("run", "trial") if role in roles]
     shared = identity
     if "task" not in roles:
         shared = identity + repetition
@@ -94,7 +94,9 @@ def _check_duplicates(rows: Prepared, identity: list[str], repetition: list[str]
     advice = "remove the copies"
     if not repetition:
         advice += f", or number real repeats in a `{counter}` column"
-    if not is_per_task:
+    if is_per_task:
+        advice += "; if another column tells them apart, see --column and --where"
+    else:
         advice += "; if each row is a task, name its column with --column task=HEADER"
     # A leaderboard lists a resubmission as a further row, and that has another score.
     verdict = "score" if "score" in rows.roles else "successes"

@@ -9,7 +9,8 @@ from harnesscard.results.tables.table import Column, Mask, Table
 
 SUMMARY = (
     r"(?i)^(grand |sub-?|row |column )?(totals?|sum|average|avg|mean|median|overall|all"
-    r"|std|stdev|std dev|variance|summe|gesamt|mittelwert|moyenne|promedio)\W*$"
+    r"|std|stdev|std dev|variance|hv|mv|summe|gesamt|mittelwert|moyenne|promedio)"
+    r"( score| \(.*\)| (across|over|of) .*)?\W*$"
 )
 _RULE = r"^(:?-{3,}:?)?$"
 
@@ -23,7 +24,9 @@ def drop_empty_rows(table: Table) -> Table:
     empty, repeated = np.ones(len(table), np.bool_), np.ones(len(table), np.bool_)
     for name, column in table.columns.items():
         empty &= _matching(column, _RULE)
-        repeated &= column.rows_where(column.values == name) | column.blank()
+        repeated &= column.rows_where(column.values.is_in([name, ""]))
+        if not (empty.any() or repeated.any()):
+            return table
     if (repeated := repeated & ~empty).any():
         table.warn(
             "skipped-rows", f"skipped the header where it repeats, on {table.places(repeated)}"

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
 import numpy as np
@@ -23,6 +25,7 @@ from harnesscard.text import count
 
 _SEPARATORS = ",\t;|"
 _DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=([\t!#-~])"?[,;]*')
+_PIECES_AHEAD = 2
 _LONGEST_FIELD = 2**31 - 1
 
 
@@ -61,6 +64,19 @@ def _guess_separator(lines: list[str], options: ReadOptions) -> str:
     return max(_SEPARATORS, key=merit)
 
 
+def _ahead(
+    parse: Callable[[bytes], pl.DataFrame | None], pieces: Iterator[bytes]
+) -> Iterator[tuple[bytes, pl.DataFrame | None]]:
+    """Yield each piece with its frame, while the next ones are parsed on other cores."""
+    with ThreadPoolExecutor(_PIECES_AHEAD) as pool:
+        started = ((piece, pool.submit(parse, piece)) for piece in pieces)
+        queue = deque(islice(started, _PIECES_AHEAD))
+        while queue:
+            queue.extend(islice(started, 1))
+            piece, parsing = queue.popleft()
+            yield piece, parsing.result()
+
+
 class _Body:
     """The rows below the header."""
 
@@ -74,9 +90,15 @@ class _Body:
 
     def read(self, pieces: Iterator[bytes]) -> Table:
         waiting = b""
-        for piece in pieces:
-            text = waiting + piece
-            waiting = b"" if not text or self._add_regular(text) else self._add_any(text)
+        for piece, frame in _ahead(self._regular, pieces):
+            if waiting and b'"' not in piece:
+                waiting += piece
+            elif frame is None or waiting:
+                waiting = self._add_any(waiting + piece)
+            else:
+                self.builder.add(frame)
+                self.lines.append(np.arange(self.line, self.line + frame.height, dtype=np.uint32))
+                self.line += frame.height
         if waiting:
             cause = "a quotation mark opens here and never closes; is the file cut off?"
             raise FileError(self.file, cause, self.line)
@@ -84,8 +106,8 @@ class _Body:
             self.builder, np.concatenate([np.empty(0, np.uint32), *self.lines]), self.file, "line"
         )
 
-    def _add_regular(self, text: bytes) -> bool:
-        """Add a piece in which each line is a full row and no quotes hide a separator."""
+    def _regular(self, text: bytes) -> pl.DataFrame | None:
+        """Parse a piece in which each line is a full row and no quotes hide a separator."""
         try:
             frame = pl.read_csv(
                 text,
@@ -94,22 +116,19 @@ class _Body:
                 quote_char=None,
                 schema={str(at): pl.String for at in range(self.width)},
             )
-        except pl.exceptions.PolarsError:
-            return False
+        except (pl.exceptions.PolarsError, OSError):
+            return None
         # polars refuses a long row, but pads a short one and may skip an empty one. Only if it did
         # neither are the fields, with one byte after each, as long as the text.
-        lengths = frame.select(pl.all().str.len_bytes().cast(pl.Int64).sum()).row(0)
+        lengths = frame.select(pl.all().str.len_bytes().sum()).row(0)
         if sum(lengths) + frame.height * self.width != len(text):
-            return False
+            return None
         if b'"' in text:
             is_field = pl.all().str.contains(r'^(?: *"[^"]*"| *[^" ].*| *)$')
             if not all(frame.select(is_field.all()).row(0)):
-                return False
+                return None
             frame = frame.select(pl.all().str.replace(r'^ *"(.*)"$', "${1}"))
-        self.builder.add(frame.select(str(at) for at in self.header.needed))
-        self.lines.append(np.arange(self.line, self.line + frame.height, dtype=np.uint32))
-        self.line += frame.height
-        return True
+        return frame[:, self.header.needed]
 
     def _add_any(self, text: bytes) -> bytes:
         """Add a piece's rows, and return the start of a row whose quotes are still open."""
@@ -121,6 +140,8 @@ class _Body:
         for row in reader:
             if reader.line_num > len(source):
                 break
+            if reader.line_num > done + 1:
+                self._check_quotes(source[done : reader.line_num], self.line + done)
             if not is_empty(row):
                 rows.append(self._fitted(row, self.line + done))
                 lines.append(self.line + done)
@@ -129,6 +150,14 @@ class _Body:
         self.lines.append(np.array(lines, np.uint32))
         self.line += done
         return "".join(line + "\n" for line in source[done:]).encode()
+
+    def _check_quotes(self, lines: list[str], line: int) -> None:
+        """A stray quotation mark would swallow every row up to the next one."""
+        try:
+            list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            cause = f"a quotation mark opens here and runs on for {count(len(lines), 'line')}"
+            raise FileError(self.file, f"{cause}; close it or remove it", line) from None
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         if len(row) == self.width:

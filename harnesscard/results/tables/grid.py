@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from harnesscard.files import FileError
-from harnesscard.results.messages import listed, shown
+from harnesscard.results.messages import NotResultsError, listed
 from harnesscard.results.options import ReadOptions
 from harnesscard.results.tables.cleaning import SUMMARY
 from harnesscard.results.tables.header import corner_of
@@ -18,8 +18,9 @@ from harnesscard.results.tables.table import Column, Table, column_of
 
 _KEYS = {"model", *HARNESS_ROLES, "reasoning_effort", "benchmark", "task", "trial", "run"}
 _DERIVED = re.compile(
-    r"(?i)(hv|mv|rank|#|index|delta|Δ|gap|range|spread|diff\w*|min|max|sd|se|stderr|ci|n|year)"
+    r"(?i)(rank|#|index|delta|Δ|gap|range|spread|diff\w*|min|max|sd|se|stderr|ci|n|year)"
 )
+_REPEAT = re.compile(r"(?i)(run|trial|seed|attempt|epoch|task)[ _-]?[0-9]+")
 _UNNAMED = re.compile("column [0-9]+|Unnamed: [0-9]+")
 
 
@@ -41,9 +42,13 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
         name for name, column in table.columns.items() if name not in keys and any(column.values)
     ]
     scored = [name for name in filled if not _is_aside(name, options)]
-    is_grid = all(is_score(table.columns[name].values).any() for name in scored)
-    if has_harness == ("model" in roles) or len(scored) < 2 or not is_grid:
-        raise FileError(
+    is_grid = all(
+        is_score(table.columns[name].values).any() and not _REPEAT.fullmatch(name)
+        for name in scored
+    )
+    has_both = has_harness and "model" in roles
+    if has_harness == ("model" in roles) or len(scored) < 2 or not is_grid or not options.grids:
+        raise (FileError if has_both else NotResultsError)(
             table.file,
             f"there is no `score` column among {listed(table.header, 12)}, and this is not a "
             "grid of scores; name the column with --column score=HEADER",
@@ -70,7 +75,7 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
     # An empty cell is a pair that was never run, not an attempt that failed.
     not_run = cells.rows_where(cells.values.str.to_lowercase().is_in(list(MISSING)))
     if "task" in roles and not_run.any():
-        rows.warn("wide-grid", f"{shown('')} was read as not run, on {rows.places(not_run)}")
+        rows.warn("wide-grid", f"an empty cell was read as not run, on {rows.places(not_run)}")
     return rows.take(~not_run)
 
 

@@ -1,29 +1,28 @@
 """Group a table's rows by integer keys, and find the rows that repeat."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from harnesscard.results.messages import shown
 from harnesscard.results.tables.preparing import Prepared
 from harnesscard.results.tables.table import Codes
 from harnesscard.text import count
 
-Keys = NDArray[np.int64]
 
-
-def combine(rows: Prepared, roles: Sequence[str]) -> tuple[Keys, int]:
+def combine(rows: Prepared, roles: Sequence[str]) -> tuple[Codes, int]:
     """Return a number for each row, equal where these columns all are, and a bound on them."""
-    keys, bound = np.zeros(len(rows.table), np.int64), 1
-    for column in map(rows.column, roles):
-        if (size := len(column.values)) == 1:
-            continue
+    columns = [column for column in map(rows.column, roles) if len(column.values) > 1]
+    is_small = prod(len(column.values) for column in columns) < 2**31
+    keys, bound = np.zeros(len(rows.table), np.int32 if is_small else np.int64), 1
+    for column in columns:
+        size = len(column.values)
         if bound * size >= 2**62:
             distinct, keys = np.unique(keys, return_inverse=True)
             bound = len(distinct)
         keys *= size
-        keys += column.codes
+        np.add(keys, column.codes, out=keys, casting="unsafe")
         bound *= size
     return keys, bound
 
@@ -34,8 +33,9 @@ def group(rows: Prepared, roles: Sequence[str]) -> tuple[Codes, Codes]:
     if bound > len(keys):
         _, examples, groups = np.unique(keys, return_index=True, return_inverse=True)
         return groups, examples
+    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))[::-1]
     first = np.full(bound, -1, np.int64)
-    first[keys[::-1]] = np.arange(len(keys) - 1, -1, -1, dtype=np.uint32)
+    first[keys[starts]] = starts
     present = first >= 0
     return (np.cumsum(present) - 1).astype(np.min_scalar_type(bound))[keys], first[present]
 

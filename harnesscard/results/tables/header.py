@@ -110,7 +110,7 @@ def no_header(rows: Sequence[Sequence[str]], options: ReadOptions, file: str) ->
             "write `model` or `harness` there",
         )
     roles = roles_in(names, options)
-    return (FileError if roles & {"model", "score", *HARNESS_ROLES} else NotResultsError)(
+    return (FileError if len(roles & {"model", *HARNESS_ROLES}) > 1 else NotResultsError)(
         file,
         f"no header names the columns `model`, `harness` and `score` (found {listed(names, 10)}); "
         "--column ROLE=HEADER maps other names",

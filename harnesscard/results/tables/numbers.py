@@ -20,6 +20,7 @@ _GROUPED = {
     ",": re.compile(r"[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]*)?"),
 }
 _EITHER_WAY = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_MOST_DOLLARS = 10**9
 _DOLLARS = r"(?i)^(us\$|usd|\$) *| *(usd|\$)$"
 
 
@@ -46,7 +47,8 @@ def refuse(table: Table, name: str, bad: Mask, cause: str) -> None:
         column = table.columns[name]
         rows = column.rows_where(bad)
         row = int(rows.argmax())
-        others = f" (so too on {table.places(np.flatnonzero(rows)[1:])})" if rows.sum() > 1 else ""
+        rows &= table.lines != table.lines[row]
+        others = f" (so too on {table.places(rows)})" if rows.any() else ""
         raise table.error(row, f"{shown(column.text(row))} in column {shown(name)}{others} {cause}")
 
 
@@ -77,7 +79,7 @@ def read_costs(table: Table, name: str) -> Floats:
     point = "," if has_comma and not has_point else "."
     numbers, bad = convert(texts, lambda text: parse_number(text, point), point == ".")
     cause = "is not a cost in US dollars; mend it, or leave costs out with --column cost="
-    refuse(table, name, bad | (numbers < 0), cause)
+    refuse(table, name, bad | (numbers < 0) | (numbers > _MOST_DOLLARS), cause)
     return numbers[column.codes]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from harnesscard.files import FileError
-from harnesscard.results.messages import NotResultsError
+from harnesscard.results.messages import NotResultsError, shown
 from harnesscard.results.names import tidy
 from harnesscard.results.options import ReadOptions
 from harnesscard.results.tables.header import check_distinct, header_rank, is_empty, no_header
@@ -91,7 +91,7 @@ def read_json_lines(pieces: Iterator[bytes], file: str, options: ReadOptions) ->
                 yield number, _DECODER.decode(line)
             except (ValueError, RecursionError):
                 if not is_empty([line]):
-                    cause = "this line is not one whole JSON object; is the file cut off?"
+                    cause = f"this line is not one whole JSON object: {shown(line.strip())}"
                     raise FileError(file, cause, number) from None
 
     return read_records(records(), file, options, "line")
@@ -109,25 +109,23 @@ def read_json_array(text: str, file: str, options: ReadOptions) -> Table:
 
 def is_frame(source: object) -> bool:
     """Tell whether this is a polars or a pandas data frame, without importing pandas."""
-    is_pandas = hasattr(source, "columns") and hasattr(source, "iloc")
+    is_pandas = hasattr(source, "iloc") and hasattr(source, "columns")
     return is_pandas or isinstance(source, pl.DataFrame | pl.LazyFrame)
 
 
 def read_frame(frame: Any, file: str, options: ReadOptions) -> Table:
     """Read a polars or a pandas data frame. A pandas index that has names is among the columns."""
-    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        lazy = frame.lazy()
-        labels, convert = lazy.collect_schema().names(), _from_polars
-        fetch = lambda label: lazy.select(pl.nth(labels.index(label))).collect().to_series()  # noqa: E731
-    else:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    elif not isinstance(frame, pl.DataFrame):
         levels = [name for name in frame.index.names if name and name not in frame.columns]
-        flat = frame.reset_index(level=levels) if levels else frame
-        labels, convert, fetch = list(flat.columns), _from_pandas, flat.__getitem__
-    names = [tidy(str(label)) for label in labels]
+        frame = frame.reset_index(level=levels) if levels else frame
+    convert = _from_polars if isinstance(frame, pl.DataFrame) else _from_pandas
+    names = [tidy(str(label)) for label in frame.columns]
     _check_header(names, options, file)
     columns = {
-        name: convert(fetch(label))
-        for name, label in zip(names, labels, strict=True)
+        name: convert(frame[label])
+        for name, label in zip(names, frame.columns, strict=True)
         if is_needed(name, options) or not has_scores(names, options)
     }
     height = len(next(iter(columns.values())).codes)

@@ -21,6 +21,7 @@ def plain(header: str) -> str:
 
 
 _ROLE_OF = {plain(name): role for role, names in ROLES.items() for name in (role, *names)}
+_RANK = {name: rank for rank, name in enumerate(_ROLE_OF)}
 
 
 def role_of(header: str, options: ReadOptions) -> str | None:
@@ -48,7 +49,10 @@ def is_needed(header: str, options: ReadOptions) -> bool:
 
 
 def assign_roles(header: Sequence[str], options: ReadOptions, file: str) -> dict[str, str]:
-    """Return each role's header. A role's own name beats its synonyms; a tie is refused."""
+    """Return each role's header. A role's own name comes first, then its synonyms in order.
+
+    Two synonyms for the score or the harness may well be two things, and are refused.
+    """
     candidates: dict[str, list[str]] = {}
     for name in header:
         if role := role_of(name, options):
@@ -60,6 +64,8 @@ def assign_roles(header: Sequence[str], options: ReadOptions, file: str) -> dict
             best = [own]
         else:
             best = [name for name in names if plain(name) == plain(own)] or names
+        if role not in ("score", "harness") and len(set(map(plain, best))) == len(best):
+            best = [min(best, key=lambda name: _RANK.get(plain(name), 0))]
         if len(best) > 1:
             raise FileError(
                 file,

@@ -29,7 +29,7 @@ def to_parts(attempts: Attempts) -> list[Part]:
 
     unscored, trials = np.isnan(attempts.scores), attempts.trials
     tried, lost = total(trials).astype(np.int64), total(trials, unscored).astype(np.int64)
-    verdicts = np.where(unscored, 0.0, attempts.scores)
+    verdicts = np.where(unscored, 0.0, attempts.scores) if unscored.any() else attempts.scores
     if trials is not None:
         scores = squares = total(np.rint(verdicts * trials))
     elif ((verdicts == 0) | (verdicts == 1)).all():

@@ -39,7 +39,8 @@ def _parse(text: str) -> float | None:
 def is_score(texts: pl.Series) -> Mask:
     """Tell which texts are a verdict."""
     numbers, _ = convert(texts.str.replace(_SIGN, ""), _parse)
-    return np.isfinite(numbers) | texts.str.to_lowercase().is_in(list(_WORDS)).to_numpy()
+    is_word: Mask = texts.str.to_lowercase().is_in(list(_WORDS)).to_numpy()
+    return np.isfinite(numbers) | is_word
 
 
 def largest_score(table: Table, name: str) -> float:

@@ -17,6 +17,8 @@ from harnesscard.text import series
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+_CACHE_SLOTS = 2**17
+
 
 class Column(NamedTuple):
     """Distinct texts, sorted and without outer spaces, and each row's index into them."""
@@ -48,47 +50,88 @@ class Column(NamedTuple):
         """Return the column with a new text for each old one. Texts that become equal merge."""
         values = texts.unique().sort()
         moved = values.search_sorted(texts).to_numpy().astype(np.min_scalar_type(len(values)))
-        return Column(values, moved[self.codes])
+        is_same = np.array_equal(moved, np.arange(len(moved)))
+        return Column(values, self.codes if is_same else moved[self.codes])
+
+
+class _Coder:
+    """Numbers one column's distinct texts, piece by piece."""
+
+    def __init__(self) -> None:
+        self._kind = pl.Categorical(pl.Categories.random())
+        self._distinct = [pl.Series(dtype=self._kind)]
+        self._bound = 0
+        self._pieces: list[Codes] = []
+        # A hash goes to the slot of its low bits, so none can match these.
+        self._cached_hashes = np.arange(1, _CACHE_SLOTS + 1, dtype=np.uint64)
+        self._cached_codes = np.zeros(_CACHE_SLOTS, np.uint32)
+
+    def add(self, texts: pl.Series) -> None:
+        # Most cells repeat an earlier one, and a 64-bit hash finds it far sooner than a cast.
+        hashes = texts.hash().to_numpy()
+        changes = hashes[1:] != hashes[:-1]
+        if 4 * np.count_nonzero(changes) < len(changes):
+            starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+            codes = self._codes(texts.gather(starts), hashes[starts])
+            self._pieces.append(codes.repeat(np.diff(starts, append=len(hashes))))
+        else:
+            self._pieces.append(self._codes(texts, hashes))
+
+    def _codes(self, texts: pl.Series, hashes: NDArray[np.uint64]) -> Codes:
+        slots = hashes.view(np.int64) & (_CACHE_SLOTS - 1)
+        codes = self._cached_codes[slots]
+        if len(missed := np.flatnonzero(self._cached_hashes[slots] != hashes)):
+            codes[missed] = self._look_up(texts.gather(missed))
+            taken, first = np.unique(slots[missed], return_index=True)
+            self._cached_hashes[taken] = hashes[missed[first]]
+            self._cached_codes[taken] = codes[missed[first]]
+        return codes.astype(np.min_scalar_type(self._bound))
+
+    def _look_up(self, texts: pl.Series) -> Codes:
+        coded = texts.fill_null("").cast(self._kind)
+        codes = coded.to_physical().to_numpy()
+        if (is_new := codes >= self._bound).any():
+            self._distinct.append(coded.filter(is_new).unique().rename(""))
+            self._bound = int(codes.max()) + 1
+        return codes
+
+    def finish(self) -> Column:
+        distinct = pl.concat(self._distinct)
+        tidied = Column(distinct, np.arange(len(distinct))).renamed(_tidy(distinct.cast(pl.String)))
+        moved = np.zeros(self._bound, np.min_scalar_type(len(distinct)))
+        moved[distinct.to_physical().to_numpy()] = tidied.codes
+        return Column(tidied.values, np.concatenate([moved[:0], *map(moved.take, self._pieces)]))
 
 
 class ColumnBuilder:
     """Collects columns piece by piece, keeping only a code for each cell."""
 
     def __init__(self) -> None:
-        self._types: dict[str, pl.Categorical] = {}
-        self._pieces: dict[str, list[pl.Series]] = {}
+        self._coders: dict[str, _Coder] = {}
         self.height = 0
 
     def add(self, piece: pl.DataFrame) -> None:
         """Append rows of text. A column that only some pieces have is blank in the others."""
-        for name in piece.columns:
-            if name not in self._types:
-                self._types[name] = pl.Categorical(pl.Categories.random())
-                blank = pl.repeat("", self.height, dtype=self._types[name], eager=True)
-                self._pieces[name] = [blank]
-        absent = (pl.lit("").alias(name) for name in self._types if name not in piece.columns)
-        coded = piece.with_columns(absent).select(
-            pl.col(name).fill_null("").cast(kind) for name, kind in self._types.items()
-        )
-        for column in coded:
-            self._pieces[column.name].append(column)
+        given = piece.to_dict()
+        for name in given:
+            if name not in self._coders:
+                self._coders[name] = _Coder()
+                self._coders[name].add(_blanks(self.height))
+        for name, coder in self._coders.items():
+            coder.add(given[name] if name in given else _blanks(piece.height))
         self.height += piece.height
 
     def names(self) -> list[str]:
         """Return the columns so far."""
-        return list(self._types)
+        return list(self._coders)
 
     def finish(self, name: str) -> Column:
         """Return a column, and free its pieces."""
-        if name not in self._pieces:
-            return column_of([])
-        whole = pl.concat(self._pieces.pop(name), rechunk=False)
-        distinct = whole.unique()
-        numbers = distinct.to_physical().to_numpy()
-        tidied = Column(distinct, np.arange(len(distinct))).renamed(_tidy(distinct.cast(pl.String)))
-        moved = np.zeros(int(numbers.max(initial=0)) + 1, tidied.codes.dtype)
-        moved[numbers] = tidied.codes
-        return Column(tidied.values, moved[whole.to_physical().to_numpy()])
+        return self._coders.pop(name, _Coder()).finish()
+
+
+def _blanks(length: int) -> pl.Series:
+    return pl.Series(dtype=pl.String).extend_constant("", length)
 
 
 def _tidy(texts: pl.Series) -> pl.Series:
@@ -100,13 +143,9 @@ def _tidy(texts: pl.Series) -> pl.Series:
 
 def column_of(texts: Iterable[str] | pl.Series) -> Column:
     """Return a column of these texts."""
-    builder = ColumnBuilder()
-    builder.add(
-        pl.Series("", texts if isinstance(texts, pl.Series) else list(texts), pl.String).to_frame(
-            "text"
-        )
-    )
-    return builder.finish("text")
+    coder = _Coder()
+    coder.add(texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String))
+    return coder.finish()
 
 
 @dataclass(frozen=True)
