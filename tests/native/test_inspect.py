@@ -171,3 +171,8 @@ def test_logs_whose_task_arguments_differ_are_not_taken_for_one_setup(tmp_path, 
         write(tmp_path / f"{model}.json", log([sample(1, "C")], spec=spec))
     notes = [finding.message for finding in read_results(tmp_path).findings]
     assert any("differ in `/eval/task_args`" in note for note in notes) == warns
+
+
+def test_settings_that_changed_during_the_run_get_a_warning(saved):
+    reading = read(saved(sample(1, "C"), config_updates=[{"changes": []}]))
+    assert "changed during the run" in message(reading, "doubtful-results")

@@ -48,6 +48,9 @@ def read(source: Source, options: RunOptions) -> Reading:
     path, spec = str(source), header["eval"]
     _refuse_unfinished(header, samples, path)
     findings = _sample_cautions(spec, path)
+    if header.get("config_updates"):
+        note = "settings were changed during the run, and its drafted card has only the first ones"
+        findings.append(warning(DOUBTFUL, note, path))
     concurrency = whole([dig(spec, "config", "max_samples")])
     run = Run(
         file=path,
