@@ -14,6 +14,7 @@ from harnesscard.card.validation import faults_of
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
 from harnesscard.results.claims import check_claim, explain_headline
+from harnesscard.results.messages import listed, warning
 from harnesscard.results.options import ReadOptions
 from harnesscard.results.run import Reading, Run, harness_name
 from harnesscard.results.tagged import InvalidResultsError
@@ -60,6 +61,12 @@ def tag(path: Path, options: ReadOptions, claimed_score: float | None = None) ->
             raise FileError(run.file, "these results do not name their model; give it with --model")
         if run.card is None:
             raise FileError(run.file, "these results have no card; give one with --card")
+        if run.unread and options.card is None:
+            message = (
+                f"the drafted card does not cover {listed(sorted({key for key, _ in run.unread}))}; "
+                "say what they do in a card of your own, and give it with --card"
+            )
+            findings.append(warning("unread-settings", message, run.file))
         findings += [*check_claim(run), *explain_headline(run)]
     files = {name: _text_of(run) for name, run in zip(_file_names(runs), runs, strict=True)}
     return Tagged(files, findings)

@@ -89,7 +89,7 @@ class Discovery:
             entries = sorted(folder.path.iterdir())
         except OSError as error:
             raise UnreadableError(folder.path, f"cannot be read ({error.strerror})") from None
-        for path in filter(_may_hold_results, entries):
+        for path in filter(may_hold_results, entries):
             try:
                 if not (path.is_dir() or path.is_file()):
                     raise UnreadableError(path, "this is a broken link, or not an ordinary file")
@@ -172,7 +172,8 @@ class Discovery:
                 self.runs.append(run)
 
 
-def _may_hold_results(path: Path) -> bool:
+def may_hold_results(path: Path) -> bool:
+    """Tell whether a walk looks at this entry of a folder."""
     name, suffix = path.name, path.suffix.lower()
     # Excel marks an open workbook with a file that starts `~$`.
     if name.startswith((".", "~$")) or name in _NEVER_RESULTS:

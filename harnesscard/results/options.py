@@ -55,6 +55,7 @@ class ReadOptions(RunOptions):
         sheet: The sheet of a workbook.
         cards: The folder in which cards are found by fingerprint.
         card: The card of every run.
+        needs_harness: Whether a table must name a harness or a card, where `card` is not given.
         confine: The folder that no file, card or link may lead out of.
         max_size: The limit in bytes on one document or archive member, if not the usual one.
         progress: Called with the bytes read so far and all the bytes.
@@ -67,9 +68,15 @@ class ReadOptions(RunOptions):
     sheet: str | None = None
     cards: Path | None = None
     card: Card | None = None
+    needs_harness: bool = True
     confine: Path | None = None
     max_size: int | None = None
     progress: Progress | None = None
+
+    @property
+    def wants_harness(self) -> bool:
+        """Whether each row of a table has to name its harness or card."""
+        return self.needs_harness and self.card is None
 
     def __post_init__(self) -> None:
         if self.scale not in (None, "fraction", "percent"):

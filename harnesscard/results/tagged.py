@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,16 @@ _MOST_FAULTS = 20
 
 
 class InvalidResultsError(InputError):
-    """A tagged file that cannot be used, with all that is wrong in it."""
+    """A tagged file that cannot be used.
 
-    def __init__(self, findings: list[Finding]) -> None:
+    Attributes:
+        findings: All that is wrong in it.
+        run: Its run without the card, if it passes the schema, so that more can be checked.
+    """
+
+    def __init__(self, findings: list[Finding], run: Run | None = None) -> None:
         super().__init__(findings)
-        self.findings = findings
+        self.findings, self.run = findings, run
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.findings))
@@ -63,7 +69,7 @@ def validate_results(path: StrPath) -> list[Finding]:
         text = read_text(path, SIZE_LIMIT)
         return list(check_claim(read_tagged(text, Path(path), CardFinder())))
     except InvalidResultsError as error:
-        return error.findings
+        return [*error.findings, *(check_claim(error.run) if error.run else ())]
     except FileError as error:
         return [Finding("unreadable-file", Severity.ERROR, error.cause, error.path, error.line)]
 
@@ -72,13 +78,19 @@ def read_tagged(text: str, path: Path, finder: CardFinder) -> Run:
     """Return the run in a tagged file's text, or raise InvalidResultsError."""
     # Positions are slow to find, and only a fault needs them.
     document = _quickly(text, path) or parse_document(text, str(path), path)
-    card, faults = _check(document, path.parent, finder)
-    if card is not None and not faults:
-        return _run(document.data, card, str(path))
+    run = None
+    if not (faults := faults_of(document, "results")):
+        run = _run(document.data, str(path))
+        try:
+            card, faults = _check(document.data, path.parent, finder)
+        except CardError as error:
+            raise InvalidResultsError(error.findings, run) from None
+        if not faults:
+            return replace(run, card=card)
     if document.root is None and document.data is not None and len(text) <= MAX_SIZE:
         located = parse_document(text, str(path), path)
         document = located if located.root else document
-    raise InvalidResultsError(locate_faults(document, faults[:_MOST_FAULTS]))
+    raise InvalidResultsError(locate_faults(document, faults[:_MOST_FAULTS]), run)
 
 
 def _quickly(text: str, path: Path) -> Document | None:
@@ -97,10 +109,9 @@ def _quickly(text: str, path: Path) -> Document | None:
         return None
 
 
-def _check(document: Document, beside: Path, finder: CardFinder) -> tuple[Card | None, list[Fault]]:
-    if faults := faults_of(document, "results"):
-        return None, faults
-    data = document.data
+def _check(
+    data: dict[str, Any], beside: Path, finder: CardFinder
+) -> tuple[Card | None, list[Fault]]:
     card, faults = _card(data, beside, finder)
     if card and "fingerprint" in data and (cause := mismatch(card, data["fingerprint"])):
         faults.append(Fault("fingerprint-mismatch", Problem("/fingerprint", cause)))
@@ -125,8 +136,6 @@ def _card(
             return finder.find(data["fingerprint"], beside), []
     except CardNotFoundError as error:
         return None, [Fault("card-not-found", Problem("/card", str(error)))]
-    except CardError as error:
-        raise InvalidResultsError(error.findings) from None
 
 
 def _duplicates(rows: list[dict[str, Any]]) -> Iterator[Fault]:
@@ -139,7 +148,7 @@ def _duplicates(rows: list[dict[str, Any]]) -> Iterator[Fault]:
             yield Fault("duplicate-rows", Problem(pointers.join("/rows", index), what, advice))
 
 
-def _run(data: dict[str, Any], card: Card, file: str) -> Run:
+def _run(data: dict[str, Any], file: str) -> Run:
     benchmark = data.get("benchmark", {})
     return Run(
         file=file,
@@ -148,7 +157,6 @@ def _run(data: dict[str, Any], card: Card, file: str) -> Run:
         benchmark_version=benchmark.get("version"),
         model=tidy(data["model"]["name"]),
         settings=data["model"].get("settings", {}),
-        card=card,
         run_settings=data.get("run_settings", {}),
         rows=tuple(Row(**{**row, "task": tidy(row["task"])}) for row in data.get("rows", ())),
         score=data.get("score"),

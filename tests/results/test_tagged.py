@@ -1,6 +1,7 @@
 """The tagged file: its conformance cases, `tag`, and cards by path."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -170,3 +171,19 @@ def test_tag_spares_its_inputs(cli, table, write_card):
         before = target.read_bytes()
         assert cli("tag", table, "--where", "model=B", "--card", card, "-o", target).exit_code == 2
         assert target.read_bytes() == before
+
+
+def test_a_faulty_card_does_not_hide_a_faulty_claim(tmp_path):
+    path = save(tmp_path, {**by_path(), "claimed_score": 0.5})
+    rules = [finding.rule for finding in validate_results(path)]
+    assert rules == ["card-not-found", "claimed-score-mismatch"]
+
+
+def test_tag_names_the_settings_that_a_drafted_card_leaves_out(cli, tmp_path):
+    job = shutil.copytree(ROOT / "examples/jobs/model-a", tmp_path / "job")
+    for path in job.glob("*/result.json"):
+        trial = json.loads(path.read_text(encoding="utf-8"))
+        trial["config"]["agent"].setdefault("kwargs", {})["mystery"] = 1
+        path.write_text(json.dumps(trial))
+    done = cli("tag", job)
+    assert (done.exit_code, "mystery" in done.stderr) == (0, True)

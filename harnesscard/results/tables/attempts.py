@@ -123,7 +123,7 @@ def _run_at(
         raise rows.table.error(row, str(error)) from None
     if card and "fingerprint" in facts and (cause := mismatch(card, facts["fingerprint"])):
         raise rows.table.error(row, cause)
-    if card is None and options.card is None and "harness" not in facts:
+    if card is None and options.wants_harness and "harness" not in facts:
         raise rows.table.error(row, "this row names neither a harness nor a card")
     if card and options.card and card.fingerprint != options.card.fingerprint:
         named = shown(facts.get("card") or facts["fingerprint"])

@@ -15,7 +15,8 @@ def combine(rows: Prepared, roles: Sequence[str]) -> tuple[Codes, int]:
     """Return a number for each row, equal where these columns all are, and a bound on them."""
     columns = [column for column in map(rows.column, roles) if len(column.values) > 1]
     is_small = prod(len(column.values) for column in columns) < 2**31
-    keys, bound = np.zeros(len(rows.table), np.int32 if is_small else np.int64), 1
+    keys: Codes = np.zeros(len(rows.table), np.int32 if is_small else np.int64)
+    bound = 1
     for column in columns:
         size = len(column.values)
         if bound * size >= 2**62:

@@ -48,7 +48,9 @@ def prepare(table: Table, options: ReadOptions, selection: Selection) -> Prepare
         raise FileError(table.file, "there are totals, but no rows")
     table = _select(table, roles, options, selection)
     for role in ("model", "harness", "task"):
-        if role in roles and not (role == "harness" and ("card" in roles or options.card)):
+        if role in roles and not (
+            role == "harness" and ("card" in roles or not options.wants_harness)
+        ):
             blank = (table.columns[roles[role]].values == "").to_numpy()
             refuse(table, roles[role], blank, f"leaves the row without a {role}; fill it in")
     numbered = {roles[r]: labels(table.columns[roles[r]]) for r in ("trial", "run") if r in roles}
@@ -70,7 +72,7 @@ def _settle(table: Table, options: ReadOptions) -> dict[str, str]:
     lacking = {
         "score": "score" not in roles and "successes" not in roles,
         "model": "model" not in roles and options.model is None,
-        "harness": not roles.keys() & set(HARNESS_ROLES) and options.card is None,
+        "harness": not roles.keys() & set(HARNESS_ROLES) and options.wants_harness,
     }
     for role, is_lacking in lacking.items():
         if is_lacking:

@@ -79,7 +79,7 @@ class _Coder:
 
     def _codes(self, texts: pl.Series, hashes: NDArray[np.uint64]) -> Codes:
         slots = hashes.view(np.int64) & (_CACHE_SLOTS - 1)
-        codes = self._cached_codes[slots]
+        codes: Codes = self._cached_codes[slots]
         if len(missed := np.flatnonzero(self._cached_hashes[slots] != hashes)):
             codes[missed] = self._look_up(texts.gather(missed))
             taken, first = np.unique(slots[missed], return_index=True)
