@@ -1,10 +1,10 @@
 """What the readers of trajectories share: checked access to loosely typed JSON."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from harnesscard.errors import InputError
@@ -15,6 +15,7 @@ Json = dict[str, Any]
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
 _NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
+_LARGEST = 2**50
 _SHELL_ARGUMENTS = ("command", "cmd", "keystrokes")
 
 
@@ -71,7 +72,11 @@ def as_list(value: Any) -> list[Any]:
 
 def as_objects(value: Any) -> list[Json]:
     """Return a list of objects."""
-    return [as_object(item) for item in as_list(value)]
+    items = as_list(value)
+    for item in items:
+        if not isinstance(item, dict):
+            raise ShapeError(item, "an object")
+    return items
 
 
 def as_text(value: Any) -> str:
@@ -89,24 +94,26 @@ def as_text(value: Any) -> str:
 
 def as_name(value: Any) -> str | None:
     """Return a name or an id, which some tools write as a number."""
+    if value is None or type(value) is str:
+        return value or None
     if isinstance(value, dict | list):
         raise ShapeError(value, "a name")
-    return None if value is None or value == "" else str(value)
+    return str(value)
 
 
 def as_number(value: Any) -> float | None:
-    """Return a finite number, or None for null and NaN."""
+    """Return a number, or None for null, NaN and one too large to be meant."""
     if value is None:
         return None
-    if type(value) is int:
-        return value if abs(value) < 2**63 else None
-    if type(value) is float:
-        return value if math.isfinite(value) else None
+    if type(value) is float or type(value) is int:
+        return value if -_LARGEST < value < _LARGEST else None
     raise ShapeError(value, "a number")
 
 
 def as_count(value: Any) -> int | None:
     """Return a whole number."""
+    if value is None or (type(value) is int and -_LARGEST < value < _LARGEST):
+        return value
     number = as_number(value)
     return None if number is None else int(number)
 
@@ -125,15 +132,21 @@ def as_time(value: Any) -> float | None:
 def argument_text(arguments: Any) -> str:
     """Return the values of a call's arguments, as the text that they add to the context."""
     if isinstance(arguments, dict):
-        arguments = list(arguments.values())
+        values = arguments.values()
+        return "\n".join([each if type(each) is str else argument_text(each) for each in values])
     if isinstance(arguments, list):
         return "\n".join(map(argument_text, arguments))
     return "" if arguments is None else str(arguments)
 
 
+@lru_cache(maxsize=256)
+def _is_shell(tool: str) -> bool:
+    return any(word in tool.lower() for word in ("bash", "shell", "terminal", "exec"))
+
+
 def shell_command(tool: str, arguments: Any) -> str | None:
     """Return the command of a call, if the tool's name says that it is a shell."""
-    if isinstance(arguments, dict) and re.search("bash|shell|terminal|exec", tool.lower()):
+    if isinstance(arguments, dict) and _is_shell(tool):
         for key in _SHELL_ARGUMENTS:
             if isinstance(command := arguments.get(key), str):
                 return command
@@ -159,9 +172,12 @@ def span_of(steps: list[Step]) -> float | None:
 def total(usages: list[Usage | None]) -> Usage:
     """Add up usage. A sum with no terms is None."""
 
-    def add(name: str) -> Any:
-        terms = [getattr(usage, name) for usage in usages if usage]
-        stated = [term for term in terms if term is not None]
-        return sum(stated) if stated else None
-
-    return Usage(add("input_tokens"), add("output_tokens"), add("cost"))
+    known = [usage for usage in usages if usage]
+    inputs = [usage.input_tokens for usage in known if usage.input_tokens is not None]
+    outputs = [usage.output_tokens for usage in known if usage.output_tokens is not None]
+    costs = [usage.cost for usage in known if usage.cost is not None]
+    return Usage(
+        sum(inputs) if inputs else None,
+        sum(outputs) if outputs else None,
+        sum(costs) if costs else None,
+    )

@@ -1,56 +1,73 @@
 """Intervals for a ratio of sums, such as recovered episodes over all episodes, by cluster."""
 
 import math
+from typing import NamedTuple
 
 from scipy import special
 
-from harnesscard.stats.common import TAIL, Floats, Z
+from harnesscard.stats.common import ALPHA, Floats
 
 Interval = tuple[float, float]
 
-# A mean has no bounds to lean on, so a few clusters say too little about its spread.
-FEWEST_FOR_A_MEAN = 5
+# Fewer say too little about a spread. Only a share, which has bounds, then gets an interval.
+FEWEST_CLUSTERS = 5
+_NO_VARIANCE = 1e-24
 
 
-def _spread(sums: Floats, counts: Floats) -> tuple[float, float, float]:
-    """Return the ratio, its variance, and the number of equal clusters that these are worth."""
+class _Spread(NamedTuple):
+    ratio: float
+    variance: float
+    # The number of equal clusters that these are worth.
+    clusters: float
+    freedom: float
+
+    def quantile(self, alpha: float) -> float:
+        return float(special.stdtrit(max(self.freedom, 1), 1 - alpha / 2))
+
+
+def _spread(sums: Floats, counts: Floats) -> _Spread:
     total = float(counts.sum())
     ratio, weights = float(sums.sum()) / total, counts / total
     clusters = 1 / float(weights @ weights)
     if len(counts) < 2:
-        return ratio, 0.0, clusters
+        return _Spread(ratio, 0.0, clusters, 0.0)
     # A large cluster pulls the ratio towards itself, which hides part of its residual.
-    residuals = (sums - ratio * counts) / total
-    return ratio, float((residuals**2 / (1 - weights)).sum()), clusters
+    squares = ((sums - ratio * counts) / total) ** 2 / (1 - weights)
+    variance = float(squares.sum())
+    if variance < _NO_VARIANCE:
+        return _Spread(ratio, 0.0, clusters, clusters - 1)
+    # Satterthwaite's degrees of freedom: a variance that rests on a few clusters is known roughly.
+    unevenness = float(squares @ squares) / variance**2 - 1 / len(counts)
+    return _Spread(ratio, variance, clusters, min(clusters - 1, 2 / max(unevenness, _NO_VARIANCE)))
 
 
-def _quantile(clusters: float) -> float:
-    return float(special.stdtrit(max(clusters - 1, 1), 1 - TAIL))
-
-
-def share_interval(sums: Floats, counts: Floats) -> Interval:
+def share_interval(sums: Floats, counts: Floats, alpha: float = ALPHA) -> Interval:
     """Return Wilson's interval at the effective sample size, after Korn and Graubard.
 
     That size is at most the count and at least the number of clusters. It is the least where the
     clusters do not vary, as a single one does not.
     """
-    share, variance, size = _spread(sums, counts)
-    if variance > 1e-24:
+    spread = _spread(sums, counts)
+    share, variance, size = spread.ratio, spread.variance, spread.clusters
+    z = float(special.ndtri(1 - alpha / 2))
+    if variance:
         effective = min(share * (1 - share) / variance, float(counts.sum()))
-        size = max(size, effective * (Z / _quantile(size)) ** 2)
-    pull = Z**2 / size
+        size = max(size, effective * (z / spread.quantile(alpha)) ** 2)
+    pull = z**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return (centre - half if share > 0 else 0.0), (centre + half if share < 1 else 1.0)
 
 
-def mean_interval(sums: Floats, counts: Floats, least: float) -> Interval | None:
+def mean_interval(
+    sums: Floats, counts: Floats, least: float, alpha: float = ALPHA
+) -> Interval | None:
     """Return Student's interval for a mean that is never below `least`."""
-    if len(counts) < FEWEST_FOR_A_MEAN:
+    if len(counts) < FEWEST_CLUSTERS:
         return None
-    mean, variance, clusters = _spread(sums, counts)
-    half = _quantile(clusters) * math.sqrt(variance)
-    return max(mean - half, least), mean + half
+    spread = _spread(sums, counts)
+    half = spread.quantile(alpha) * math.sqrt(spread.variance)
+    return max(spread.ratio - half, least), spread.ratio + half
 
 
 def difference_interval(a: float, around_a: Interval, b: float, around_b: Interval) -> Interval:

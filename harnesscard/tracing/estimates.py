@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from harnesscard.stats.common import ALPHA, Floats
 from harnesscard.stats.ratios import Interval, mean_interval, share_interval
 from harnesscard.tracing.runs import Run, kind_names
 from harnesscard.trajectories.metrics import HORIZONS, METRICS, Counting
@@ -43,6 +44,18 @@ def common_counting(runs: Sequence[Run]) -> Counting:
     return Counting(kinds, all(counting.by_progress for counting in countings))
 
 
+class _Sample(NamedTuple):
+    sums: Floats
+    counts: Floats
+    trajectories: int
+
+
+def _by_cluster(rows: Floats) -> _Sample:
+    clusters = rows[:, 0].astype(np.intp)
+    sums, counts = (np.bincount(clusters, rows[:, column]).astype(float) for column in (1, 2))
+    return _Sample(sums[counts > 0], counts[counts > 0], int(np.count_nonzero(rows[:, 2])))
+
+
 class Estimates:
     """The metrics of some runs, counted one way."""
 
@@ -50,19 +63,39 @@ class Estimates:
         self.runs, self.counting = runs, counting
 
     @cached_property
-    def by_name(self) -> dict[str, Estimate | None]:
-        """Each metric, or None where no log can show it."""
+    def _samples(self) -> dict[str, _Sample]:
         tallies = [run.measures.tallies(self.counting) for run in self.runs]
         # Trials of one task are alike, so they are one cluster.
         numbers: dict[str | int, int] = {}
         keys = (place if run.task is None else run.task for place, run in enumerate(self.runs))
         clusters = [numbers.setdefault(key, len(numbers)) for key in keys]
-        estimates: dict[str, Estimate | None] = dict.fromkeys(METRICS)
+        samples = {}
         for name in METRICS:
             pairs = zip(clusters, tallies, strict=True)
             if rows := [(cluster, *tally[name]) for cluster, tally in pairs if name in tally]:
-                estimates[name] = _estimate(name, np.array(rows, float))
-        return estimates
+                samples[name] = _by_cluster(np.array(rows, float))
+        return samples
+
+    @cached_property
+    def by_name(self) -> dict[str, Estimate | None]:
+        """Each metric, or None where no log can show it."""
+        return {name: self.estimate(name) if name in self._samples else None for name in METRICS}
+
+    def clusters(self, name: str) -> int:
+        """Return how many tasks, or runs without a task, are behind a metric."""
+        return len(self._samples[name].counts)
+
+    def estimate(self, name: str, alpha: float = ALPHA) -> Estimate:
+        """Return a metric that the logs can show, with its interval at the level 1 − alpha."""
+        sums, counts, trajectories = self._samples[name]
+        if not trajectories:
+            return Estimate(None, None, 0, 0)
+        interval: Interval | None
+        if METRICS[name].is_share:
+            interval = share_interval(sums, counts, alpha)
+        else:
+            interval = mean_interval(sums, counts, float(name == "control_lag"), alpha)
+        return Estimate(float(sums.sum() / counts.sum()), interval, int(counts.sum()), trajectories)
 
     @property
     def basis(self) -> str | None:
@@ -105,19 +138,3 @@ class Estimates:
                 name: flat[name] for name in ("stability", "schema_compliance", "action_efficiency")
             },
         }
-
-
-def _estimate(name: str, rows: Any) -> Estimate:
-    clusters = rows[:, 0].astype(np.intp)
-    sums = np.bincount(clusters, rows[:, 1]).astype(float)
-    counts = np.bincount(clusters, rows[:, 2]).astype(float)
-    sums, counts = sums[counts > 0], counts[counts > 0]
-    if not len(counts):
-        return Estimate(None, None, 0, 0)
-    interval: Interval | None
-    if METRICS[name].is_share:
-        interval = share_interval(sums, counts)
-    else:
-        interval = mean_interval(sums, counts, least=float(name == "control_lag"))
-    value = float(sums.sum() / counts.sum())
-    return Estimate(value, interval, int(counts.sum()), int(np.count_nonzero(rows[:, 2])))

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from harnesscard.stats.ratios import Interval, difference_interval
+from harnesscard.stats.common import ALPHA, ROUNDING
+from harnesscard.stats.ratios import FEWEST_CLUSTERS, Interval, difference_interval
 from harnesscard.tracing.estimates import Estimate, Estimates, common_counting
 from harnesscard.tracing.harnesses import Setup
 from harnesscard.tracing.runs import Run, kind_names
@@ -92,21 +93,19 @@ class Shift:
         a: The metric in the first group, counted as the comparison counts; None if it cannot be.
         b: The same in the second.
         difference: a − b, or None where either has no value or the two are not alike.
-        interval: The 95% interval of the difference, not adjusted for the number of metrics.
-        layers: The layers of a card that the shift points to. There are none unless the interval
-            leaves out 0 and only the harness differs. This describes, and does not prove.
+        interval: The 95% interval of the difference.
+        is_clear: The interval still leaves out 0 when widened for the number of metrics compared,
+            and each group has at least five tasks behind it.
+        layers: The layers of a card that a clear shift points to, where only the harness differs.
+            This describes, and does not prove.
     """
 
     a: Estimate | None
     b: Estimate | None
     difference: float | None = None
     interval: Interval | None = None
+    is_clear: bool = False
     layers: tuple[str, ...] = ()
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether the interval leaves out 0."""
-        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the shift as `--format json` prints it."""
@@ -115,6 +114,7 @@ class Shift:
             "b": self.b and self.b.to_dict(),
             "difference": self.difference,
             "interval": self.interval and list(self.interval),
+            "clear": self.is_clear,
             "layers": list(self.layers),
         }
 
@@ -160,17 +160,30 @@ def _same_items(a: Estimates, b: Estimates) -> bool:
     return set(a.items) - {"task"} == set(b.items) - {"task"}
 
 
-def _shift(name: str, a: Estimates, b: Estimates, of_harness: bool) -> Shift:
-    first, second = a.by_name[name], b.by_name[name]
+def _shift(first: Estimate | None, second: Estimate | None) -> Shift:
     if first is None or second is None or first.value is None or second.value is None:
         return Shift(first, second)
-    if name in _OVER_ITEMS and not _same_items(a, b):
-        return Shift(first, second)
-    if first.interval is None or second.interval is None:
-        return Shift(first, second, first.value - second.value)
-    low, high = difference_interval(first.value, first.interval, second.value, second.interval)
-    layers = METRICS[name].layers if of_harness and (low > 0 or high < 0) else ()
-    return Shift(first, second, first.value - second.value, (low, high), layers)
+    interval = None
+    if first.interval and second.interval:
+        interval = difference_interval(first.value, first.interval, second.value, second.interval)
+    return Shift(first, second, first.value - second.value, interval)
+
+
+def _shifts(a: Estimates, b: Estimates, of_harness: bool) -> dict[str, Shift]:
+    shifts = {name: _shift(a.by_name[name], b.by_name[name]) for name in METRICS}
+    if not _same_items(a, b):
+        shifts |= {name: Shift(a.by_name[name], b.by_name[name]) for name in _OVER_ITEMS}
+    compared = [name for name, shift in shifts.items() if shift.interval]
+    for name in compared:
+        if min(a.clusters(name), b.clusters(name)) < FEWEST_CLUSTERS:
+            continue
+        # Bonferroni's correction: among a dozen metrics, one would often shift by chance.
+        alpha = ALPHA / len(compared)
+        wide = _shift(a.estimate(name, alpha), b.estimate(name, alpha)).interval
+        if wide and (wide[0] > ROUNDING or wide[1] < -ROUNDING):
+            layers = METRICS[name].layers if of_harness else ()
+            shifts[name] = replace(shifts[name], is_clear=True, layers=layers)
+    return shifts
 
 
 def compare_groups(a: TraceGroup, b: TraceGroup) -> TraceComparison:
@@ -189,6 +202,6 @@ def compare_groups(a: TraceGroup, b: TraceGroup) -> TraceComparison:
         sides = [Estimates(runs, counting) for runs in kept]
     differs = _differs(a, b)
     of_harness = differs == "harness" and shared != set()
-    shifts = {name: _shift(name, sides[0], sides[1], of_harness) for name in METRICS}
+    shifts = _shifts(sides[0], sides[1], of_harness)
     overlap = None if shared is None else len(shared)
     return TraceComparison(a.label, b.label, differs, kind_names(counting.kinds), overlap, shifts)

@@ -51,7 +51,12 @@ def find_logs(paths: Iterable[StrPath]) -> list[Log]:
             raise UnreadableError(path, "no such file or folder")
         for log in _search(path, visited) if path.is_dir() else [Log(path, True)]:
             logs.setdefault(_identity(log.path), log)
-    return list(logs.values())
+    # What lies beside a Harbor trial's trajectory is a part of it, or the same run once more.
+    return [
+        log
+        for real, log in logs.items()
+        if real.parent.name != "agent" or real.parent.parent not in logs
+    ]
 
 
 def _identity(path: Path) -> Path:
@@ -59,7 +64,8 @@ def _identity(path: Path) -> Path:
     real = Path(os.path.realpath(path))
     if real.parts[-2:] == ("agent", "trajectory.json"):
         return real.parents[1]
-    return real.parent if real.name in ("base_state.json", "events") else real
+    is_part = real.name == "base_state.json" or (real.name == "events" and real.is_dir())
+    return real.parent if is_part else real
 
 
 def _search(folder: Path, visited: set[Path]) -> Iterator[Log]:

@@ -20,8 +20,7 @@ from harnesscard.tracing.logs import find_logs
 from harnesscard.tracing.runs import Run
 from harnesscard.tracing.supplied import Given, load_progress, load_relevant
 from harnesscard.tracing.workers import Job, Measurer, Outcome, plan_jobs, run_jobs
-from harnesscard.trajectories.record import Kind
-from harnesscard.trajectories.recovery import ON_REQUEST
+from harnesscard.trajectories.record import ON_REQUEST, Kind
 
 MOST_COMPARED = 30
 

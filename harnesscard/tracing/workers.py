@@ -120,6 +120,9 @@ def _start_worker(measurer: Measurer) -> None:
     # The collector would walk every module and every parsed document, over and over.
     gc.freeze()
     gc.set_threshold(50_000)
+    # Once glibc has freed a block this large, it reuses the memory of smaller ones, instead of
+    # asking the system for fresh pages for every array.
+    bytes(30 * MIB)
 
 
 def _work(job: Job) -> Outcome:

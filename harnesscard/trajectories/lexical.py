@@ -4,6 +4,8 @@ No word becomes a Python object. Words are hashed in arrays, and one sort of (wo
 gives every word's count at every step, so the cost does not grow with the number of steps.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,18 +22,22 @@ _ONES, _TOPS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 def _until_zero(chunks: NDArray[np.uint64]) -> NDArray[np.intp]:
     """Clear each chunk from its first zero byte on, and return the places of those with none."""
-    zeros = (chunks - _ONES) & ~chunks & _TOPS
-    chunks &= zeros ^ (zeros - np.uint64(1))
-    return np.flatnonzero(zeros == 0)
+    zeros = chunks - _ONES
+    zeros &= ~chunks
+    zeros &= _TOPS
+    whole = np.flatnonzero(zeros == 0)
+    zeros ^= zeros - np.uint64(1)
+    chunks &= zeros
+    return whole
 
 
 def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     """Return a hash of each word of the texts, and how many words each text has."""
-    parts = [text.encode(errors="surrogatepass") for text in texts]
+    parts = [text.encode("utf-8", "surrogatepass") for text in texts]
     folded = b" ".join([b"", *parts, b" " * _WORD_BYTES]).translate(_FOLD)
     inside = np.frombuffer(folded, np.uint8) != 0
     starts = np.flatnonzero(inside[1:] > inside[:-1])
-    edges = np.cumsum([0, *(len(part) + 1 for part in parts)])
+    edges = np.cumsum(np.fromiter(map(len, parts), np.intp, len(parts)) + 1)
     # The eight bytes that follow each position, as one number.
     eights: NDArray[np.uint64] = np.ndarray((len(folded) - 8,), "<u8", folded, 1, (1,))
     hashes = eights[starts]
@@ -43,7 +49,7 @@ def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
         so_far = hashes[longer]
         hashes[longer] = ((so_far ^ (so_far >> np.uint64(29))) + chunks) * _MIX
         longer = longer[still_longer]
-    return hashes, np.diff(np.searchsorted(starts, edges))
+    return hashes, np.diff(np.searchsorted(starts, edges), prepend=0)
 
 
 def _changes(passages: list[Passage], steps: int) -> tuple[NDArray[np.int64], ...]:
@@ -95,12 +101,13 @@ def lexical_drift(passages: list[Passage], steps: int) -> NDArray[np.float64] | 
     logs = np.log(smoothed)
     weighted, first_logs = smoothed * logs, np.repeat(logs[first], lengths)
 
-    def running(values: NDArray[np.float64] | NDArray[np.int64]) -> NDArray[np.float64]:
+    def running(values: NDArray[Any]) -> NDArray[np.float64]:
         return np.cumsum(np.bincount(step, values, steps + 1), dtype=np.float64)[1:]
 
     sums = running(weighted[after] - weighted[before] - change * first_logs) - logs[first].sum()
-    appears = np.subtract(before == 0, after == 0, dtype=np.float64) * (first_logs == 0)
-    distinct = running(appears) + np.count_nonzero(first)
+    # A word of the first input is among the distinct ones whatever its count.
+    appears = (before == 0).view(np.int8) - (after == 0).view(np.int8)
+    distinct = running(appears * (first_logs == 0)) + np.count_nonzero(first)
     words = running(change) + distinct
     drift = sums / words + np.log((first.sum() + distinct) / words)
     # Rounding in the running sums must not show as drift.

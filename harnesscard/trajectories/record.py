@@ -29,6 +29,10 @@ class Kind(StrEnum):
     TRACEBACK = "traceback"
 
 
+# These are always recorded, but count only when the user asks.
+ON_REQUEST = frozenset({Kind.EMPTY_RESULT, Kind.TRACEBACK})
+
+
 @dataclass(slots=True)
 class Anomaly:
     """Something that went wrong in a step, and the step whose input first carried word of it."""
@@ -164,6 +168,7 @@ class Trajectory:
         task_text: The first user message.
         patch: The submitted diff.
         passages: Every message of the model's inputs, with `basis` saying how well it is known.
+        linked: The files of its sub-agents, as the log names them.
         helper_steps: Model calls that the log lists among the steps but the agent did not make.
         other_calls: Tool calls outside the agent's steps, such as a sub-agent's.
         stray_results: Results whose call is not in the log.
@@ -197,6 +202,7 @@ class Trajectory:
     basis: Basis | None = None
     compactions: list[Compaction] | None = None
     helpers: list[Helper] | None = None
+    linked: tuple[str, ...] = ()
     helper_steps: int = 0
     other_calls: list[Call] = field(default_factory=list)
     stray_results: list[Call] = field(default_factory=list)

@@ -1,6 +1,5 @@
 """Build a trajectory step by step, keeping track of what the model's input holds."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from harnesscard.trajectories.record import (
@@ -21,44 +20,56 @@ class Recorder:
 
     def __init__(self, trajectory: Trajectory) -> None:
         self.trajectory = trajectory
-        self._held: dict[str, list[Passage]] = {}
+        self._held: list[Passage] = []
         self._entering: list[Passage] = []
+        self._next = 1
         self._new_signals: list[tuple[Anomaly, str]] = []
         self._late_signals: list[tuple[Anomaly, str]] = []
 
     def add(self, text: str) -> None:
         """Put a message into the next input."""
         if text:
-            passage = Passage(text, len(self.trajectory.steps) + 1)
-            self._held.setdefault(text, []).append(passage)
-            self._entering.append(passage)
+            self._entering.append(Passage(text, self._next))
 
     def remove(self, text: str) -> None:
         """Take a message out of the next input."""
-        if copies := self._held.get(text):
-            copies.pop().leaves = len(self.trajectory.steps) + 1
-            if not copies:
-                del self._held[text]
+        for passages in (self._held, self._entering):
+            for place, passage in enumerate(passages):
+                if passage.text == text:
+                    passages.pop(place).leaves = self._next
+                    return
 
     def replace(self, texts: Iterable[str]) -> None:
         """Make the next input hold just these messages."""
-        wanted = Counter(texts)
-        for text in [*self._held, *(text for text in wanted if text not in self._held)]:
-            surplus = len(self._held.get(text, ())) - wanted[text]
-            for _ in range(surplus):
-                self.remove(text)
-            for _ in range(-surplus):
+        wanted, held = list(filter(None, texts)), self._held
+        # Most inputs only add to the last one.
+        same = 0
+        for passage, text in zip(held, wanted, strict=False):
+            if passage.text != text:
+                break
+            same += 1
+        spare: dict[str, list[Passage]] = {}
+        for passage in held[same:]:
+            spare.setdefault(passage.text, []).append(passage)
+        self._held, self._entering = held[:same], []
+        for text in wanted[same:]:
+            if spare.get(text):
+                self._held.append(spare[text].pop())
+            else:
                 self.add(text)
+        for passages in spare.values():
+            for passage in passages:
+                passage.leaves = self._next
 
     def step(self, reply: str) -> Step:
         """Record a reply to the input as it stands."""
-        step = Step(len(self.trajectory.steps) + 1, reply)
-        entered = [passage for passage in self._entering if passage.leaves is None]
-        self._entering = []
-        self.trajectory.passages += entered
+        step = Step(self._next, reply, [], [])
+        self._held += self._entering
+        self.trajectory.passages += self._entering
         if self._new_signals or self._late_signals:
-            self._deliver(step.number, [passage.text for passage in entered])
+            self._deliver()
         self.trajectory.steps.append(step)
+        self._entering, self._next = [], self._next + 1
         return step
 
     def anomaly(self, step: Step, kinds: Iterable[Kind], evidence: Evidence, signal: str) -> None:
@@ -85,22 +96,18 @@ class Recorder:
             if not printed or printed.isspace():
                 step.anomalies.append(Anomaly((Kind.EMPTY_RESULT,), "field"))
                 self._new_signals.append((step.anomalies[-1], output))
-        self.scan(step, output)
-
-    def scan(self, step: Step, output: str) -> None:
-        """Record a Python traceback in a result."""
         if _TRACEBACK in output:
             self.anomaly(step, [Kind.TRACEBACK], "text", output)
 
-    def _deliver(self, number: int, entered: list[str]) -> None:
+    def _deliver(self) -> None:
         # A repeated complaint may stand where the last one stood, and so not enter anew.
         for anomaly, signal in self._new_signals:
-            if not signal or signal in self._held:
-                anomaly.delivered = number
+            if not signal or any(passage.text == signal for passage in reversed(self._held)):
+                anomaly.delivered = self._next
             else:
                 self._late_signals.append((anomaly, signal))
         self._new_signals = []
         for anomaly, signal in self._late_signals:
-            if any(signal in text for text in entered):
-                anomaly.delivered = number
+            if any(signal in passage.text for passage in self._entering):
+                anomaly.delivered = self._next
         self._late_signals = [pair for pair in self._late_signals if pair[0].delivered is None]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from harnesscard.trajectories.record import Kind, Step, Trajectory
 
-ON_REQUEST = frozenset({Kind.EMPTY_RESULT, Kind.TRACEBACK})
 _BITS = {kind: 1 << place for place, kind in enumerate(Kind)}
 _REPEAT = 1 << len(Kind)
 _EPISODE = re.compile(b"\x01+")

@@ -38,10 +38,11 @@ def presence(passages: list[Passage], items: Sequence[str], steps: int) -> NDArr
     """Return, for each item and step, whether that step's input holds the item."""
     held = np.zeros((len(items), steps), bool)
     for row, item in zip(held, items, strict=True):
+        # Passages are in the order in which they enter, so most cannot add a step.
+        held_until = 0
         for passage in passages:
-            if item in passage.text and holds(passage.text, item):
-                row[passage.enters - 1 : passage.leaves and passage.leaves - 1] = True
-                if passage.leaves is None:
-                    # Later passages enter no earlier, so they cannot add a step.
-                    break
+            leaves = passage.leaves or steps + 1
+            if leaves > held_until and item in passage.text and holds(passage.text, item):
+                row[passage.enters - 1 : leaves - 1] = True
+                held_until = leaves
     return held

@@ -24,6 +24,7 @@ from harnesscard.adapters.transcripts import (
 from harnesscard.files import FileError
 from harnesscard.text import series
 from harnesscard.trajectories.record import (
+    ON_REQUEST,
     Call,
     Compaction,
     Cut,
@@ -39,7 +40,13 @@ _PARSE_ERROR = "Previous response had parsing errors"
 _WARNING = "Previous response had warnings"
 _SUMMARISED = "Performed context summarization"
 _TERMINUS_CUT = re.compile(r"\[\.\.\. output limited to (\d{1,15}) bytes; (\d{1,15}) interior")
-_ERROR_FLAGS = ("is_error", "tool_result_is_error")
+_CLAUDE_FLAG = "tool_result_is_error"
+_SHOWN_BY = {
+    "exit_code": Kind.FAILED_CALL,
+    "is_error": Kind.FAILED_CALL,
+    _CLAUDE_FLAG: Kind.FAILED_CALL,
+    "timed_out": Kind.TIMEOUT,
+}
 
 
 def usage_of(document: Json) -> Usage:
@@ -65,6 +72,7 @@ class AtifReader:
         self.helpers: list[Helper] = []
         self._compactions: list[Compaction] = []
         self._prompts: list[str] = []
+        self._flags_seen: set[str] = set()
         self._marks_boundaries = self._context_lost = False
         self._source = source
         with reading(source.path, "/agent"):
@@ -73,10 +81,14 @@ class AtifReader:
             if name is None:
                 raise FileError(source.path, "/agent has no `name`")
             self._terminus = name.startswith("terminus")
-            self._shows = {Kind.TRACEBACK}
+            # A terminal's screen is never empty.
+            self._shows = {Kind.TRACEBACK} if self._terminus else set(ON_REQUEST)
             self._shows.update(
                 map(self._kind, as_list(as_object(agent.get("extra")).get("detects")))
             )
+            temperature = as_object(agent.get("extra")).get("temperature")
+            stated = self._terminus and type(temperature) in (int, float)
+            self._sampling = {"temperature": temperature} if stated else None
             run = self.run = Trajectory(str(source), "atif", name, frozenset())
             run.version, run.model = as_name(agent.get("version")), as_name(agent.get("model_name"))
             run.tools = tuple(map(_tool_name, as_objects(agent.get("tool_definitions")))) or None
@@ -115,8 +127,10 @@ class AtifReader:
     def finish(self) -> Trajectory:
         """Return the trajectory."""
         run = self.run
-        run.shows = frozenset(self._shows)
+        flagged = {kind for flag, kind in _SHOWN_BY.items() if flag in self._flags_seen}
+        run.shows = frozenset(self._shows | flagged)
         run.helpers = self.helpers or None
+        run.linked = tuple(self.linked_files)
         run.seconds = span_of(run.steps)
         run.model = run.model or next((step.model for step in run.steps if step.model), None)
         if run.usage == Usage():
@@ -136,14 +150,11 @@ class AtifReader:
         source, text = entry.get("source"), as_text(entry.get("message"))
         extra = as_object(entry.get("extra"))
         results = as_objects(as_object(entry.get("observation")).get("results"))
-        for result in results:
-            for link in as_objects(result.get("subagent_trajectory_ref")):
-                self.linked_files += filter(None, [as_name(link.get("trajectory_path"))])
-        if source not in ("system", "user", "agent"):
-            cause = "`source` must be `system`, `user` or `agent`"
-            raise FileError(self._source.path, f"step {as_name(entry.get('step_id'))}: {cause}")
         if source == "agent":
             text = self._reply(entry, text, extra, results)
+        elif source not in ("system", "user"):
+            cause = "`source` must be `system`, `user` or `agent`"
+            raise FileError(self._source.path, f"step {as_name(entry.get('step_id'))}: {cause}")
         elif source == "system" and self._boundary(text, extra):
             text = ""
         elif self.run.task_text is None:
@@ -155,6 +166,9 @@ class AtifReader:
         self._recorder.add(text)
         for result in results:
             self._recorder.add(as_text(result.get("content")))
+            if links := result.get("subagent_trajectory_ref"):
+                paths = (as_name(link.get("trajectory_path")) for link in as_objects(links))
+                self.linked_files += filter(None, paths)
 
     def _boundary(self, text: str, extra: Json) -> bool:
         change = as_object(extra.get("context_management"))
@@ -180,7 +194,9 @@ class AtifReader:
 
     def _reply(self, entry: Json, text: str, extra: Json, results: list[Json]) -> str:
         logged = as_objects(entry.get("tool_calls"))
-        whole = "\n".join([text, *(argument_text(call.get("arguments")) for call in logged)])
+        whole = text
+        for item in logged:
+            whole += "\n" + argument_text(item.get("arguments"))
         if entry.get("is_copied_context"):
             return whole
         step = self._recorder.step(text)
@@ -192,8 +208,9 @@ class AtifReader:
         )
         step.model, step.time = as_name(entry.get("model_name")), as_time(entry.get("timestamp"))
         step.progress = as_number(extra.get("progress"))
+        step.sampling = self._sampling
         if (effort := entry.get("reasoning_effort")) is not None:
-            step.sampling = {"reasoning_effort": effort}
+            step.sampling = {**(self._sampling or {}), "reasoning_effort": effort}
         calls: dict[str | None, Call] = {}
         for item in logged:
             name, arguments = as_name(item.get("function_name")) or "", item.get("arguments")
@@ -201,11 +218,12 @@ class AtifReader:
             calls[as_name(item.get("tool_call_id"))] = step.calls[-1]
         for result in results:
             call = calls.get(as_name(result.get("source_call_id")))
-            alone = step.calls[0] if len(step.calls) == len(results) == 1 else None
-            # Early conversions of Claude Code's logs put the flag on the step.
-            flags = {**(extra if alone else {}), **as_object(result.get("extra"))}
-            self._result(step, call or alone, as_text(result.get("content")), flags)
-        for stated in as_objects(extra.get("anomalies")):
+            flags = as_object(result.get("extra"))
+            if len(logged) == 1 == len(results):
+                # Early conversions of Claude Code's logs put the flag on the step.
+                call, flags = step.calls[0], extra | flags if _CLAUDE_FLAG in extra else flags
+            self._result(step, call, as_text(result.get("content")), flags)
+        for stated in as_objects(extra["anomalies"]) if "anomalies" in extra else ():
             kind = self._kind(stated.get("kind"))
             self._shows.add(kind)
             self._recorder.anomaly(step, [kind], "field", as_text(stated.get("message")))
@@ -214,26 +232,21 @@ class AtifReader:
     def _result(self, step: Step, call: Call | None, text: str, flags: Json) -> None:
         if call is None:
             step.observation = text if step.observation is None else f"{step.observation}\n{text}"
-        if self._terminus and text.startswith(_PARSE_ERROR):
-            self._recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "text", text)
-            return
-        if self._terminus and text.startswith(_WARNING) and "AUTO-CORRECTED" in text:
-            step.repaired = True
         result = call or Call("")
-        result.output, result.exit_code = text, as_count(flags.get("exit_code"))
-        result.timed_out = flags.get("timed_out") is True
-        flagged = any(flags.get(flag) is True for flag in _ERROR_FLAGS)
-        result.failed = flagged or result.timed_out or bool(result.exit_code)
-        if "exit_code" in flags or any(flag in flags for flag in _ERROR_FLAGS):
-            self._shows.add(Kind.FAILED_CALL)
-        if "timed_out" in flags:
-            self._shows.add(Kind.TIMEOUT)
-        if not self._terminus:
-            self._shows.add(Kind.EMPTY_RESULT)
-        elif cut := _TERMINUS_CUT.search(text):
-            result.cut = Cut(int(cut[1]) + int(cut[2]), int(cut[1]), "bytes")
-            if call is None and step.calls:
-                step.calls[-1].cut = result.cut
-        if call is None and result.failed:
-            self.run.stray_results.append(result)
+        result.output = text
+        if self._terminus:
+            if text.startswith(_PARSE_ERROR):
+                self._recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "text", text)
+                return
+            step.repaired = text.startswith(_WARNING) and "AUTO-CORRECTED" in text
+            if step.calls and (cut := _TERMINUS_CUT.search(text)):
+                step.calls[-1].cut = Cut(int(cut[1]) + int(cut[2]), int(cut[1]), "bytes")
+        if flags:
+            self._flags_seen.update(flags)
+            result.exit_code = as_count(flags.get("exit_code"))
+            result.timed_out = flags.get("timed_out") is True
+            flagged = flags.get("is_error") is True or flags.get(_CLAUDE_FLAG) is True
+            result.failed = flagged or result.timed_out or bool(result.exit_code)
+            if call is None and result.failed:
+                self.run.stray_results.append(result)
         self._recorder.result(step, result, "field")

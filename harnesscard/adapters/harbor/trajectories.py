@@ -1,5 +1,6 @@
 """Read ATIF: one file as it stands, or a Harbor trial's folder with all the parts of its run."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from harnesscard.adapters.transcripts import (
     as_count,
     as_name,
     as_object,
+    as_text,
     as_time,
     reading,
 )
@@ -17,6 +19,7 @@ from harnesscard.files import FileError
 from harnesscard.trajectories.record import Helper, Limit, Trajectory
 
 _IN_TRIAL = Path("agent", "trajectory.json")
+_TIMED_OUT = re.compile(r"timed out after (\d+(?:\.\d+)?) seconds")
 _LIMITS: dict[str | None, Limit] = {
     "AgentTimeoutError": "time",
     "ContextLengthExceededError": "context",
@@ -36,7 +39,7 @@ def read(source: Source) -> Iterator[Trajectory]:
     if not detect(first):
         raise FileError(first.path, "this is not ATIF: `schema_version` must start with `ATIF-`")
     reader = AtifReader(first)
-    trial = source.path if source.is_folder else _trial_of(source.path)
+    trial = _trial_of(first.path)
     if trial is not None:
         _follow_links(reader, first)
     run = reader.finish()
@@ -45,14 +48,24 @@ def read(source: Source) -> Iterator[Trajectory]:
     yield run
 
 
+def read_result(source: Source) -> Trajectory | None:
+    """Return a trial that left no trajectory as a run without steps; None for any other file."""
+    if not source.has_keys("trial_name", "agent_info"):
+        return None
+    with reading(source.path, "/agent_info"):
+        agent = as_object(source.data["agent_info"])
+        run = Trajectory(str(source), "atif", as_name(agent.get("name")) or "", frozenset())
+        run.version = as_name(agent.get("version"))
+        run.model = as_name(as_object(agent.get("model_info")).get("name"))
+    _add_result(run, source)
+    return run
+
+
 def _trial_of(path: Path) -> Path | None:
     whole = path.absolute()
     if whole.parts[-2:] != _IN_TRIAL.parts:
         return None
-    trial = path.parents[1] if len(path.parts) > 1 else whole.parents[1]
-    return (
-        trial if any((trial / name).is_file() for name in ("result.json", "config.json")) else None
-    )
+    return path.parents[1] if len(path.parts) > 1 else whole.parents[1]
 
 
 def _follow_links(reader: AtifReader, first: Source) -> None:
@@ -77,16 +90,19 @@ def _follow_links(reader: AtifReader, first: Source) -> None:
 
 def _add_result(run: Trajectory, source: Source) -> None:
     if not source.path.is_file():
-        # Harbor writes the result when the trial ends.
-        run.cut_off = True
+        # Harbor writes the config when a trial starts, and the result when it ends.
+        run.cut_off = run.cut_off or source.path.with_name("config.json").is_file()
         return
     with reading(source.path, "the trial's result"):
         result: Json = as_object(source.data)
         run.settings = source.path
         run.task = as_name(result.get("task_name")) or run.task
-        run.error = as_name(as_object(result.get("exception_info")).get("exception_type"))
+        exception = as_object(result.get("exception_info"))
+        run.error = as_name(exception.get("exception_type"))
         run.exit_status = run.error or "finished"
         run.limit = _LIMITS.get(run.error)
+        stated = _TIMED_OUT.search(as_text(exception.get("exception_message")))
+        run.limit_value = float(stated[1]) if stated and run.limit == "time" else None
         run.cut_off = run.cut_off or run.error == "CancelledError"
         metadata = as_object(as_object(result.get("agent_result")).get("metadata"))
         run.model_calls = as_count(metadata.get("n_episodes"))

@@ -77,7 +77,8 @@ class EventReader:
     def _show(self, name: str) -> None:
         _, text, hides = self._tree[name]
         for hidden in hides:
-            self._recorder.remove(self._view.pop(hidden, ""))
+            if hidden in self._view:
+                self._recorder.remove(self._view.pop(hidden))
         if text:
             self._view[name] = text
             self._recorder.add(text)

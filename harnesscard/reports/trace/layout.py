@@ -1,6 +1,6 @@
 """Lay out a trace: the answer, each group's metrics, the comparisons, the plots, the cautions."""
 
-from harnesscard.reports.decimals import between
+from harnesscard.decimals import between
 from harnesscard.reports.document.blocks import (
     Block,
     Cautions,
@@ -28,8 +28,7 @@ from harnesscard.tracing.groups import TraceComparison, TraceGroup, estimates_of
 from harnesscard.tracing.runs import kind_names
 from harnesscard.tracing.trace import Trace
 from harnesscard.trajectories.metrics import METRICS
-from harnesscard.trajectories.record import Kind
-from harnesscard.trajectories.recovery import ON_REQUEST
+from harnesscard.trajectories.record import ON_REQUEST, Kind
 
 _MOST_COMPARISONS = 6
 _ITEMS = {
@@ -52,8 +51,8 @@ def lay_out(trace: Trace, timeline: bool) -> Document:
     """Return the report. `timeline` adds the steps of a single run."""
     blocks: list[Block] = [block for group in trace.groups for block in _group_blocks(group)]
     blocks.append(Paragraph(_INTERVALS, "note"))
-    blocks += filter(None, [recovery_plot(trace.groups), context_plot(trace.groups)])
-    sections: list[Block] = [Section("Metrics", blocks), *_comparisons(trace)]
+    sections: list[Block] = [*_comparisons(trace), Section("Metrics", blocks)]
+    sections += filter(None, [recovery_plot(trace.groups), context_plot(trace.groups)])
     if timeline and len(trace.rows) == 1:
         sections.append(timeline_section(estimates_of(trace.groups[0]).runs[0]))
     sections.append(Section("Trajectories", [_rows(trace)], minor=len(trace.rows) > 30))
@@ -80,8 +79,11 @@ def _answer(trace: Trace) -> str:
     ]
     if not shifted:
         return f"{measured}. These runs cannot tell the groups apart on any metric."
-    which = "The groups" if len(trace.groups) == 2 else "Some of them"
-    return f"{measured}. {which} differ by more than noise in {series(shifted)}."
+    if len(trace.groups) == 2:
+        return f"{measured}. The groups differ by more than noise in {series(shifted)}."
+    clear = sum(any(shift.is_clear for shift in each.shifts.values()) for each in _shown(trace))
+    pairs = f"In {clear:,} of {count(len(_shown(trace)), 'pair')}, each judged alone"
+    return f"{measured}. {pairs}, there is a clear shift: {series(shifted, 'or')}."
 
 
 def _recovery_sentence(own: Estimates) -> str:

@@ -155,7 +155,7 @@ def timeline_plot(states: list[str], tokens: list[int | None], compacted: list[i
             sizes = np.array(tokens, float)
             steps = np.flatnonzero(~np.isnan(sizes))
             top.plot(steps + 1, sizes[steps], color=INK, marker="o" if len(steps) < 40 else None)
-            top.set(title="Input tokens", ylim=(0, None))
+            top.set(title="Input tokens", ylim=(0, 1.1 * sizes[steps].max()))
             top.grid(axis="y")
         for row, state in enumerate(order):
             spans = [(at + 0.58, 0.84) for at, other in enumerate(states) if other == state]

@@ -1,6 +1,6 @@
 """The table of two groups' metrics, and the layers that their shifts point to."""
 
-from harnesscard.reports.decimals import between
+from harnesscard.decimals import between
 from harnesscard.reports.document.blocks import Block, Listing, Paragraph
 from harnesscard.reports.spans import Inline, Span
 from harnesscard.reports.tables import Table
@@ -9,8 +9,9 @@ from harnesscard.text import count
 from harnesscard.tracing.groups import Shift, TraceComparison
 
 SHIFT_NOTE = (
-    "A shift points to layers only where just the harness differs and the interval leaves out 0. "
-    "That describes, and does not prove. The intervals are not adjusted for the number of metrics."
+    "A shift is clear if its interval still leaves out 0 when widened for the number of metrics in "
+    "its table, and it rests on at least five tasks. It points to layers where only the harness "
+    "differs. That describes, and does not prove."
 )
 
 
@@ -24,13 +25,14 @@ def _row(name: str, shift: Shift) -> list[Inline]:
     elif shift.a and shift.b and shift.a.count and shift.b.count:
         difference = Span("unlike items", "gap")
     values = value_of(name, shift.a), value_of(name, shift.b)
-    return [title_of(name), *values, difference, interval, ", ".join(shift.layers)]
+    verdict = f"yes: {', '.join(shift.layers)}" if shift.layers else "yes" * shift.is_clear
+    return [title_of(name), *values, difference, interval, verdict]
 
 
 def shift_blocks(comparison: TraceComparison) -> list[Block]:
     """Return one comparison's table, with what it counted and what to beware of."""
     rows = [_row(name, shift) for name, shift in comparison.shifts.items() if shift.a or shift.b]
-    headers = ["Metric", "A", "B", "A − B", "95% interval", "Points to"]
+    headers = ["Metric", "A", "B", "A − B", "95% interval", "Clear, and points to"]
     caption = f"A is {comparison.a}; B is {comparison.b}"
     kinds = kind_words(comparison.anomaly_kinds)
     counted = f"Anomalies that both can show: {kinds or 'none'}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harnesscard.reports.decimals import Writer, fraction, points
+from harnesscard.decimals import Writer, fraction, points
 from harnesscard.reports.spans import Inline, Span
 from harnesscard.text import count, series
 from harnesscard.tracing.estimates import Estimate

@@ -1,0 +1,13 @@
+# What should stay in the context, for each task.
+task-01: [src/dates.py, tests/test_dates.py, Do not change the public API]
+task-02: [src/paths.py, tests/test_paths.py, Do not change the public API]
+task-03: [src/money.py, tests/test_money.py, Do not change the public API]
+task-04: [src/units.py, tests/test_units.py, Do not change the public API]
+task-05: [src/colours.py, tests/test_colours.py, Do not change the public API]
+task-06: [src/slugs.py, tests/test_slugs.py, Do not change the public API]
+task-07: [src/ranges.py, tests/test_ranges.py, Do not change the public API]
+task-08: [src/tables.py, tests/test_tables.py, Do not change the public API]
+task-09: [src/emails.py, tests/test_emails.py, Do not change the public API]
+task-10: [src/tokens.py, tests/test_tokens.py, Do not change the public API]
+task-11: [src/queues.py, tests/test_queues.py, Do not change the public API]
+task-12: [src/caches.py, tests/test_caches.py, Do not change the public API]

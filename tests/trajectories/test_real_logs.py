@@ -1,0 +1,119 @@
+"""Other tools' own files, against counts that were taken apart from this code."""
+
+import json
+
+import pytest
+
+from harnesscard.tracing.trace import trace
+from harnesscard.trajectories.record import Cut, Kind
+from tests.trajectories.builders import read_one
+
+
+@pytest.fixture(scope="module")
+def logs(real_data):
+    return real_data / "trajectories"
+
+
+@pytest.fixture(scope="module")
+def expected(logs):
+    return json.loads((logs / "expected.json").read_text("utf-8"))
+
+
+def test_every_file_gives_its_counts(logs, expected):
+    result = trace(logs)
+    rows = {row["file"]: row for row in result.rows}
+    assert (len(rows), result.damaged, result.skipped) == (len(expected), 0, 1)
+    endings = {("success", "messages"): "success; message limit"}
+    endings["error", "steps"] = "error MaxIterationsReached"
+    for name, counts in expected.items():
+        row = rows[str(logs / name)]
+        ending = endings.get((row["exit_status"], row["limit"]), row["exit_status"])
+        found = {**row, "failed": row["failed_calls"], "exit": ending, "extra": counts["extra"]}
+        assert {key: found[key] for key in counts} == counts, name
+
+
+def test_the_record_holds_the_further_counts(logs, expected):
+    def anomalies(run, kind):
+        return sum(kind in anomaly.kinds for step in run.steps for anomaly in step.anomalies)
+
+    readers = {
+        "api_calls": lambda run: run.model_calls,
+        "model": lambda run: run.model,
+        "final_prompt_tokens": lambda run: run.usage.input_tokens,
+        "step_prompt_tokens": lambda run: sum(step.usage.input_tokens for step in run.steps),
+        "observations": lambda run: sum(call.output is not None for call in run.calls()),
+        "nonzero_sandbox_exec": lambda run: sum(bool(call.exit_code) for call in run.calls()),
+        "rejected_edits": lambda run: anomalies(run, Kind.REJECTED_PATCH),
+        "tracebacks": lambda run: anomalies(run, Kind.TRACEBACK),
+    }
+    checked = set()
+    for name, counts in expected.items():
+        run = read_one(logs / name)
+        for key in readers.keys() & counts["extra"].keys():
+            assert readers[key](run) == counts["extra"][key], (name, key)
+            checked.add(key)
+    assert checked == readers.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "episodes", "curve"),
+    [
+        ("generated/v2.4.6-anomalies-submitted", [1, 2, 3, 5], 2, [1 / 2, 1, 1]),
+        ("v2.2.7-deepseek-failures-timeout", [4, 5, 6, 7, 9, 12, 20, 29], 5, [4 / 5, 4 / 5, 1]),
+    ],
+)
+def test_recovery_curves(logs, name, steps, episodes, curve):
+    report = trace(logs / "mini-swe-agent" / f"{name}.traj.json").to_dict()
+    rates = [report["recovery_rate"][k] for k in ("1", "3", "5")]
+    assert report["trajectories"][0]["anomalous_steps"] == steps
+    assert [(rate["value"], rate["episodes"]) for rate in rates] == [(v, episodes) for v in curve]
+
+
+def test_two_tasks_of_one_config_are_one_group(logs):
+    (group,) = trace(sorted((logs / "mini-swe-agent").glob("v2.2.7-*"))).groups
+    assert group.fingerprint.startswith("hc1:")
+
+
+@pytest.mark.parametrize(
+    ("name", "cut", "seconds"),
+    [
+        # `seq 1 4000`, `seq 1 1000` and `seq 1 5000` print this much.
+        ("mini-swe-agent/generated/v2.4.6-anomalies-submitted.traj.json", (18893, 10000), 1),
+        ("mini-swe-agent/generated/v1.17.5-anomalies-submitted.traj.json", (18893, 10000), None),
+        ("swe-agent/generated/v1.1.0-anomalies.traj", (3893, 2000), 2),
+        ("inspect/generated/v0.3.298-react-anomalies.eval", (23893, 16384), None),
+    ],
+)
+def test_cuts_and_timeouts(logs, name, cut, seconds):
+    calls = list(read_one(logs / name).calls())
+    unit = "bytes" if name.startswith("inspect") else "characters"
+    assert [call.cut for call in calls if call.cut] == [Cut(*cut, unit)]
+    assert [call.timeout_seconds for call in calls if call.timed_out] == [seconds]
+
+
+def test_inspect_never_tells_the_model_of_a_silent_exit(logs):
+    report = trace(logs / "inspect/generated/v0.3.298-react-anomalies.eval").to_dict()
+    assert report["trajectories"][0]["anomalous_steps"] == [1, 2, 3, 4, 6, 9]
+    assert (report["control_lag"]["count"], report["control_lag"]["undelivered"]) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "item", "held", "steps"),
+    [
+        ("swe-agent/generated/v1.1.0-anomalies.traj", "No such file", 5, 11),
+        ("openhands/generated/sdk-1.58.2-anomalies-condensation", "No such file", 5, 10),
+        ("inspect/generated/v0.3.298-react-compaction-summary.json", "seq 100 260", 4, 8),
+        ("atif/terminus2-summarization/trajectory.json", "# mkdir test_dir", 2, 7),
+    ],
+)
+def test_what_leaves_the_context_is_lost(logs, name, item, held, steps):
+    (row,) = trace(logs / name, relevant=[item]).rows
+    assert row["context_retention"] == pytest.approx(held / steps)
+    assert row["loss_rate"] == pytest.approx(1 / held)
+
+
+def test_a_blocked_command_is_a_format_error_that_parsed(logs):
+    path = logs / "swe-agent/generated/v1.1.0-anomalies.traj"
+    refused = [(call.command, call.denied) for s in read_one(path).steps for call in s.refused]
+    assert refused == [("vim out.txt", True), ('echo "unclosed', False)]
+    assert trace(path).rows[0]["schema_compliance"] == 10 / 11
