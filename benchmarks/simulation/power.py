@@ -47,14 +47,15 @@ def simulate_power(study: Study, draws: int) -> PowerOutcome:
     random = seeded(repr(study))
     design = Design("", 2, 1, _PILOT_TASKS, 4, model=study.apart, level=study.level)
     gap = float(np.ptp(design.truth()))
-    basis = from_pilot(_results(design.draw(random), design.trials))
+    basis = from_pilot(as_results(design.draw(random), design.trials))
     tasks = plan(basis, gap=gap, trials=study.trials, power=study.power).tasks
     planned = design._replace(tasks=tasks, trials=study.trials)
     tests = (paired_tests(planned.draw(random)[:, :, 0].T) for _ in range(draws))
     return PowerOutcome(gap, tasks, float(np.mean([test.high[0] < 0 for test in tests])))
 
 
-def _results(task_means: np.ndarray, trials: int) -> Results:
+def as_results(task_means: np.ndarray, trials: int) -> Results:
+    """Return the first harness of a draw as results, for use as a pilot."""
     attempts = np.full(len(task_means), trials)
     cells = (
         CellResults(model=str(at), harness="", sums=TaskSums(attempts, 0 * attempts, won, won))

@@ -55,7 +55,8 @@ class Entry:
     def scores(self) -> Floats:
         """What the score is the mean of: the task means, or else the scores of whole runs."""
         values = self._values(self.errors) if self.task_means is None else self.task_means
-        return values[~np.isnan(values)]
+        known = ~np.isnan(values)
+        return values if known.all() else values[known]
 
     @cached_property
     def score(self) -> float:

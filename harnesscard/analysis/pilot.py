@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harnesscard.analysis.cautions import caution
-from harnesscard.analysis.entries import Entry, make_entries, task_rows
+from harnesscard.analysis.entries import Entry, make_entries
 from harnesscard.analysis.harnesses import find_harnesses, select, unknown_name
 from harnesscard.analysis.records import ErrorRule
 from harnesscard.errors import InputError
@@ -26,6 +26,7 @@ class Basis(NamedTuple):
         split: Whether the noise is known in its two parts, and so for any number of trials.
         tasks: The pilot's number of tasks.
         trials: The pilot's usual number of trials.
+        covariance: That of the pilot's estimates of the two parts.
     """
 
     noise: Noise
@@ -33,7 +34,16 @@ class Basis(NamedTuple):
     split: bool
     tasks: int | None = None
     trials: int = 1
+    covariance: Floats | None = None
     findings: tuple[Finding, ...] = ()
+
+    def relative_error(self, trials: int) -> float | None:
+        """Return the standard error of the noise at this many trials, as a share of it."""
+        if self.covariance is None:
+            return None
+        weights = np.array([1, 1 / trials])
+        variance = self.noise.between + self.noise.within / trials
+        return float(np.sqrt(max(weights @ self.covariance @ weights, 0)) / variance)
 
 
 def assumed_parts(between: float, within: float) -> Basis:
@@ -73,17 +83,17 @@ def from_pilot(
             "under two; without them, give no pilot and state `--score`"
         )
     trials = {entry: _trial_noise(entry) for entry in entries}
-    measured = {pair: _measure(*pair, trials) for pair in pairs}
+    usual = min(trials[entry].usual for entry in itertools.chain(*pairs))
+    measured = {pair: _measure(*pair, trials, split=usual > 1) for pair in pairs}
     found = {pair: one for pair, one in measured.items() if one is not None}
     if not found:
         raise InputError("no pair in the pilot shares 2 tasks, so it shows no noise")
-    variance, noise, within = np.mean([one[:3] for one in found.values()], axis=0).tolist()
-    if variance < ROUNDING:
+    between, within = np.mean([one.parts for one in found.values()], axis=0).tolist()
+    if max(between, 0) + within < ROUNDING:
         raise InputError("the pilot's gaps are the same on every task, so it shows no noise")
 
     used = list(dict.fromkeys(itertools.chain(*found)))
     tasks = min(one.tasks for one in found.values())
-    usual = min(one.trials for one in found.values())
     what = f"{count(len(found), 'pair')}, averaged; `--model` and `--harness` choose one"
     if len(found) == 1:
         what = " against ".join(entry.name for entry in used)
@@ -92,12 +102,9 @@ def from_pilot(
     if tasks < MANY_TASKS:
         message = f"A pilot of {tasks} tasks gives only a rough variance, and so a rough plan."
         findings.append(caution("few-tasks", message))
-    split = usual > 1
-    binary = all(trials[entry].binary for entry in used)
-    between = max(variance - noise, 0) if split else variance
-    return Basis(
-        Noise(between, within * split, binary), source, split, tasks, usual, tuple(findings)
-    )
+    noise = Noise(max(between, 0), within, all(trials[entry].binary for entry in used))
+    covariance = np.mean([one.covariance for one in found.values()], axis=0)
+    return Basis(noise, source, usual > 1, tasks, usual, covariance, tuple(findings))
 
 
 def _chosen(
@@ -116,10 +123,11 @@ def _chosen(
 
 
 class _Trials(NamedTuple):
-    """Each task's number of trials, and their variance, which is NaN for a single trial."""
+    """Each task's number of trials, and their variance. A single trial has the mean variance."""
 
     counts: Floats
     variances: Floats
+    usual: int
     binary: bool
 
 
@@ -129,30 +137,33 @@ def _trial_noise(entry: Entry) -> _Trials:
     counts = (attempts - unscored * (entry.errors == "drop")).astype(float)
     repeated = np.where(counts > 1, counts, np.nan)
     variances = FULL_SCORE**2 * np.maximum(squares - scores**2 / repeated, 0) / (repeated - 1)
+    if counts.max() > 1:
+        variances[counts < 2] = np.nanmean(variances)
     # Only 0 and 1 equal their own squares.
     binary = np.allclose(scores, squares) if counts.max() > 1 else is_binary(entry.scores)
-    return _Trials(counts, variances, bool(binary))
+    return _Trials(counts, variances, int(np.median(counts[counts > 0])), bool(binary))
 
 
 class _Measured(NamedTuple):
-    variance: float
-    trial_noise: float
-    within: float
+    """A pair's noise between tasks and within them, and the covariance of those estimates."""
+
+    parts: Floats
+    covariance: Floats
     tasks: int
-    trials: int
 
 
-def _measure(a: Entry, b: Entry, trials: dict[Entry, _Trials]) -> _Measured | None:
-    first, second = task_rows([a, b])
-    shared = ~np.isnan(first - second)
-    if shared.sum() < 2:
+def _measure(a: Entry, b: Entry, trials: dict[Entry, _Trials], split: bool) -> _Measured | None:
+    assert a.task_means is not None
+    assert b.task_means is not None
+    gaps = a.task_means - b.task_means
+    shared = ~np.isnan(gaps)
+    if (tasks := int(shared.sum())) < 2:
         return None
-    usual = min(int(np.median(trials[entry].counts[shared])) for entry in (a, b))
-    noise = within = 0.0
-    for entry in (a, b) if usual > 1 else ():
-        variances = trials[entry].variances[shared]
-        typical = float(np.nanmean(variances))
-        within += typical
-        noise += np.mean(np.nan_to_num(variances, nan=typical) / trials[entry].counts[shared])
-    variance = float((first - second)[shared].var(ddof=1))
-    return _Measured(variance, noise, within, int(shared.sum()), usual)
+    # Both parts are means over tasks, so their errors follow from each task's term.
+    between = (gaps[shared] - gaps[shared].mean()) ** 2 * tasks / (tasks - 1)
+    within = np.zeros(tasks)
+    for own in (trials[a], trials[b]) if split else ():
+        between -= own.variances[shared] / own.counts[shared]
+        within += own.variances[shared]
+    terms = np.array([between, within])
+    return _Measured(terms.mean(axis=1), np.cov(terms) / tasks, tasks)

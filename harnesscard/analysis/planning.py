@@ -21,10 +21,14 @@ _USUAL_TRIALS = (1, 2, 3, 5, 10)
 
 
 class Design(Record):
-    """A number of tasks that, with this many trials of each, detects the gap with this power."""
+    """A number of tasks that, with this many trials of each, detects the gap with this power.
+
+    `tasks_error` is the standard error that a pilot's own sampling leaves in `tasks`, roughly.
+    """
 
     trials: int
     tasks: int
+    tasks_error: int | None
     power: float
 
 
@@ -38,7 +42,7 @@ class Plan(Record):
         basis: Where the noise comes from.
         between: The variance of the true paired differences between tasks, where it is known.
         within: The two agents' variances between trials, summed, where that is known.
-        designs: The ways to detect the gap with the usual numbers of trials.
+        designs: The ways to detect the gap, with the planned and the usual numbers of trials.
     """
 
     summary: str
@@ -122,7 +126,6 @@ def plan(
         message = f"With fewer than {FEWEST_TASKS} tasks, this is only a rough guide."
         findings.append(caution("few-tasks", message))
 
-    ways = {n: solver.tasks(n, gap) for n in _USUAL_TRIALS if gap and basis.split}
     found = Plan.model_validate(
         {
             "summary": "",
@@ -135,15 +138,23 @@ def plan(
             "basis": basis.source,
             "between": tidy(basis.noise.between) if basis.split else None,
             "within": tidy(basis.noise.within) if basis.split else None,
-            "designs": [
-                Design(trials=n, tasks=needed, power=solver.power)
-                for n, needed in ways.items()
-                if needed
-            ],
+            "designs": _designs(basis, solver, gap, trials or repeats) if gap else [],
             "findings": findings,
         }
     )
     return found.model_copy(update={"summary": _summary(found)})
+
+
+def _designs(basis: Basis, solver: _Solver, gap: float, planned: int) -> list[Design]:
+    designs = []
+    for trials in sorted({planned, *(_USUAL_TRIALS if basis.split else ())}):
+        if tasks := solver.tasks(trials, gap):
+            share = basis.relative_error(trials)
+            error = None if share is None else round(share * tasks)
+            designs.append(
+                Design(trials=trials, tasks=tasks, tasks_error=error, power=solver.power)
+            )
+    return designs
 
 
 def _check(basis: Basis, solver: _Solver, trials: int | None) -> None:

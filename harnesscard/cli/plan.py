@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
-from harnesscard.cli.overwriting import spare_cards
 from harnesscard.cli.reading import load_results, reading_options
 from harnesscard.findings import has_errors
 
@@ -92,7 +91,6 @@ def command(
     from harnesscard.analysis.planning import plan
     from harnesscard.reports.plan import plan_text
 
-    spare_cards(output)
     if (between is None) != (within is None):
         raise click.UsageError("--between and --within go together.")
     if bool(pilot) + (between is not None) + (score is not None) > 1:

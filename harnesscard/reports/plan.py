@@ -1,6 +1,6 @@
 """A plan, as terminal text."""
 
-from harnesscard.analysis.planning import Plan
+from harnesscard.analysis.planning import Design, Plan
 from harnesscard.reports.findings import findings_text
 from harnesscard.reports.spans import Span, to_text
 from harnesscard.reports.tables import Table
@@ -16,13 +16,20 @@ def plan_text(plan: Plan, colour: bool = False) -> str:
         )
     parts = [to_text(Span(plan.summary, "strong"), colour), basis]
     if plan.designs:
-        rows = [
-            [f"{number:,}" for number in (one.trials, one.tasks, one.trials * one.tasks)]
-            for one in plan.designs
-        ]
-        table = Table(["Trials", "Tasks", "Attempts for each agent"], rows, numeric={0, 1, 2})
-        title = f"Designs that detect this gap with {100 * plan.designs[0].power:.4g}% power:"
-        parts.append(f"{title}\n{table.to_text(colour)}")
+        parts.append(_designs(plan.designs, colour))
     if plan.findings:
         parts.append(findings_text(plan.findings, colour))
     return "\n\n".join(parts)
+
+
+def _designs(designs: list[Design], colour: bool) -> str:
+    headers = ["Trials", "Tasks", "Attempts for each agent"]
+    rows = [[f"{one.trials:,}", f"{one.tasks:,}", f"{one.trials * one.tasks:,}"] for one in designs]
+    note = ""
+    if designs[0].tasks_error is not None:
+        headers.insert(2, "±")
+        for row, one in zip(rows, designs, strict=True):
+            row.insert(2, f"{one.tasks_error:,}")
+        note = "\n± is one standard error in the tasks, from the pilot's own sampling."
+    table = Table(headers, rows, numeric=range(len(headers))).to_text(colour)
+    return f"Designs that detect this gap with {100 * designs[0].power:.4g}% power:\n{table}{note}"

@@ -1,7 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 
+from benchmarks.simulation.designs import Design
+from benchmarks.simulation.power import as_results
+from harnesscard.analysis.pilot import from_pilot
 from tests.analysis.building import cell, grid, write_table
 from tests.support import FIXTURES
 
@@ -61,10 +65,20 @@ def test_a_pilots_noise_is_split_as_on_paper(plan, pilot):
 def test_a_pilot_with_single_trials_cannot_speak_for_more(plan, pilot, cli):
     path = pilot(grid([[0.4], [0.5]], trials=1))
     found = plan(path, "--gap", 5)
-    assert (found["trials"], found["between"], found["designs"]) == (1, None, [])
+    assert (found["trials"], found["between"], len(found["designs"])) == (1, None, 1)
     refused = cli("plan", path, "--gap", 5, "--trials", 3)
     assert refused.exit_code == 2
     assert "one trial of each task" in refused.stderr
+
+
+@pytest.mark.parametrize("trials", [1, 3, 10])
+def test_a_pilots_stated_error_is_the_spread_among_pilots(trials):
+    design, random = Design("", 2, 1, 150, 3, model=0.5), np.random.default_rng(0)
+    pilots = [from_pilot(as_results(design.draw(random), 3)) for _ in range(300)]
+    variances = np.array([one.noise.between + one.noise.within / trials for one in pilots])
+    stated = variances * [one.relative_error(trials) for one in pilots]
+    # Holding B at 0 or above narrows the spread, so the stated error may be a little larger.
+    assert 0.85 < stated.mean() / variances.std() < 1.35
 
 
 def test_model_and_harness_choose_the_pair(plan, pilot):
