@@ -6,12 +6,10 @@ from typing import Any, Literal
 import click
 
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
+from harnesscard.cli.plots import emit_plots, plots_option
 from harnesscard.cli.reading import load_results, reading_options
 from harnesscard.files import FileError
 from harnesscard.findings import has_errors
-from harnesscard.reports.plots.output import save_plots
-from harnesscard.reports.plots.style import Plot
-from harnesscard.text import series
 
 
 def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
@@ -21,14 +19,6 @@ def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
         raise FileError(output, "a report is not an image; write .html, or use --plots DIR")
     if output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
         raise FileError(output, "this is one of the results; write the report to another file")
-
-
-def _save(plots: list[Plot], folder: Path) -> None:
-    if not plots:
-        click.echo("harnesscard: these results give no plots", err=True)
-    if lacking := save_plots(plots, folder):
-        names = series(path.name for path in lacking)
-        click.echo(f"harnesscard: {names} lack some names' characters; use the SVG", err=True)
 
 
 @click.command("analyze")
@@ -58,12 +48,7 @@ def _save(plots: list[Plot], folder: Path) -> None:
 @reading_options
 @format_option("text", "json", "markdown", "latex", "html")
 @output_option
-@click.option(
-    "--plots",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Also save each plot in this folder, as SVG, PDF and PNG.",
-)
+@plots_option
 def command(
     paths: tuple[Path, ...],
     protocol: Literal["locked", "factorial"] | None,
@@ -97,6 +82,6 @@ def command(
     else:
         emit(write(lay_out(analysis), format_name, wants_colour(output)), output)
     if plots:
-        _save(lay_out(analysis).plots(), plots)
+        emit_plots(lay_out(analysis).plots(), plots)
     if has_errors(analysis.findings):
         click.get_current_context().exit(1)

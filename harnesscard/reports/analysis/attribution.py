@@ -61,7 +61,7 @@ def _fields(gap: Attribution, common: list[str]) -> list[Block]:
         for pointer in gap.pointers
     ]
     if rows:
-        caption = f"The {count(len(rows), 'disclosed setting')} in which the cards differ."
+        caption = f"{gap.a} and {gap.b} differ in {count(len(rows), 'disclosed setting')}."
         blocks.append(Listing(caption, Table(["Field", gap.a, gap.b], rows), brief=12))
     own = [pointer for pointer in gap.undisclosed if pointer not in common]
     return [*blocks, *_undisclosed("For this gap", own)]

@@ -50,7 +50,9 @@ def _table(table: Table, caption: str) -> str:
     broken = any("\n" in cell for row in cells for cell in row)
     if broken or len(table.rows) > _MOST_ROWS or sum(widths) > _MOST_CHARACTERS:
         shares = [min(width, 28) + 5 for width in widths]
-        return "\n".join([r"{\footnotesize", table.to_long_latex(shares, caption), "}"])
+        # Floats that still wait for a place would come after a table of several pages.
+        opening = "\\clearpage\n" * (len(table.rows) > _MOST_ROWS) + r"{\footnotesize"
+        return "\n".join([opening, table.to_long_latex(shares, caption), "}"])
     return "\n".join(
         [
             r"\begin{table}[!htbp]",

@@ -51,7 +51,8 @@ def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> N
     titles = labels(groups, letters_within(half * 0.9, [title or " " for title in groups]))
     heights = [len(entries) + 0.3 for entries in groups.values()]
     figure.set_figheight(0.2 * sum(heights) + 0.36 * len(groups) + 0.45)
-    panels = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    layout = {"height_ratios": heights, "hspace": 0.05}
+    panels = figure.subplots(len(groups), sharex=True, squeeze=False, gridspec_kw=layout)[:, 0]
     for axes, (title, entries) in zip(panels, groups.items(), strict=True):
         for y, (_, score, interval) in enumerate(entries):
             if interval:

@@ -1,0 +1,29 @@
+"""`--plots DIR`, for commands whose reports have plots."""
+
+from pathlib import Path
+
+import click
+
+from harnesscard.cli.output import F
+from harnesscard.reports.plots.output import save_plots
+from harnesscard.reports.plots.style import Plot
+from harnesscard.text import series
+
+
+def plots_option(function: F) -> F:
+    """Add `--plots DIR`, passed as `plots`."""
+    return click.option(
+        "--plots",
+        metavar="DIR",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Also save each plot in this folder, as SVG, PDF and PNG.",
+    )(function)
+
+
+def emit_plots(plots: list[Plot], folder: Path) -> None:
+    """Save plots, and say on standard error what is missing from them."""
+    if not plots:
+        click.echo("harnesscard: this report has no plots", err=True)
+    if lacking := save_plots(plots, folder):
+        names = series(path.name for path in lacking)
+        click.echo(f"harnesscard: {names} lack some names' characters; use the SVG", err=True)
