@@ -51,7 +51,8 @@ class Field:
         return self.values.get(word) or (MEANINGS.get(word) if word in self.shape.words else None)
 
 
-def _walk(shape: Shape, pointer: str) -> Iterator[Field]:
+def walk_fields(shape: Shape, pointer: str) -> Iterator[Field]:
+    """Yield the titled fields under a shape of any of our schemas, parents first."""
     below = {ANY_NAME: shape.entry} if shape.entry else shape.members
     for key, member in below.items():
         if "title" in member.node:
@@ -65,19 +66,25 @@ def _walk(shape: Shape, pointer: str) -> Iterator[Field]:
                 shape=member,
             )
             yield field
-            yield from _walk(member, field.pointer)
+            yield from walk_fields(member, field.pointer)
 
 
 @cache
 def fields() -> dict[str, Field]:
     """Return every field by its pointer, parents first, in the schema's order."""
     root = shared_schema("card")
-    return {field.pointer: field for field in _walk(Shape(root, root), "")}
+    return {field.pointer: field for field in walk_fields(Shape(root, root), "")}
 
 
 def children_of(pointer: str) -> list[Field]:
     """Return the fields right under a pointer; under "" they are the card's sections."""
     return [field for field in fields().values() if pointers.parent(field.pointer) == pointer]
+
+
+def shape_at(pointer: str) -> Shape | None:
+    """Return what a place in a card accepts, a list's items included."""
+    root = shared_schema("card")
+    return Shape(root, root).at(pointer)
 
 
 @lru_cache(maxsize=4096)

@@ -20,7 +20,11 @@ def _findings(file: str) -> list[Finding]:
 
         if document.data is not None or looks_tagged(file):
             return validate_results(file)
-    return locate_faults(document, faults_of(document, kind_of(document.data) or "card"))
+    if kind_of(document.data) == "policy":
+        from harnesscard.gate.policy import validate_policy
+
+        return validate_policy(document)
+    return locate_faults(document, faults_of(document))
 
 
 @click.command("validate")

@@ -76,8 +76,8 @@ def _problems(
     subjects: dict[Needs, Any] = {Needs.TEXT: document}
     if not faults:
         subjects[Needs.CLAIMS] = subjects[Needs.VALID_CARD] = Card(document.data, document.path)
-    elif (valid_part := _valid_part(document.data, faults)) is not None:
-        subjects[Needs.CLAIMS] = Card(valid_part, document.path)
+    elif (kept := valid_part(document.data, faults)) is not None:
+        subjects[Needs.CLAIMS] = Card(kept, document.path)
     quiet = silenced(document) if silence else set()
     for rule in rules:
         if rule.check is not None and rule.needs in subjects:
@@ -87,18 +87,18 @@ def _problems(
                     yield rule, problem
 
 
-def _valid_part(data: Any, faults: list[Fault]) -> dict[str, Any] | None:
+def valid_part(data: Any, faults: list[Fault]) -> dict[str, Any] | None:
     """Return a card's data without its invalid values, or None if they are not all known."""
     if any(name == "unsupported-spec" or not problem.pointer for name, problem in faults):
         return None
-    valid_part = Card(data).to_dict()
+    kept = Card(data).to_dict()
     for pointer in pointers_at_fault(faults):
         # A set with an item gone would be another claim, and so would half of a source.
         while isinstance(pointers.resolve(data, pointers.parent(pointer)), list) or (
             pointer.startswith("/notes/") and pointer.count("/") > 2
         ):
             pointer = pointers.parent(pointer)
-        holder = pointers.resolve(valid_part, pointers.parent(pointer))
+        holder = pointers.resolve(kept, pointers.parent(pointer))
         if isinstance(holder, dict):
             holder.pop(pointers.split(pointer)[-1], None)
-    return valid_part
+    return kept

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from harnesscard import pointers
+from harnesscard.card.fields import shape_at
 from harnesscard.card.model import Card, data_of
 from harnesscard.card.problems import Problem, quoted
-from harnesscard.card.schemas import shared_schema
-from harnesscard.card.shapes import Shape
 from harnesscard.card.words import is_custom
 from harnesscard.findings import Severity
 from harnesscard.rules.registry import Needs, rule
@@ -14,11 +13,6 @@ from harnesscard.text import closest
 
 _NOWHERE = object()
 _MOST_SUGGESTIONS = 10
-
-
-def _shape_at(pointer: str) -> Shape | None:
-    root = shared_schema("card")
-    return Shape(root, root).at(pointer)
 
 
 @rule("dangling-note", Severity.WARNING, Needs.VALID_CARD)
@@ -32,7 +26,7 @@ def dangling_note(card: Card) -> Iterator[Problem]:
     dangling = [key for key in notes if pointers.resolve(data, key, _NOWHERE) is _NOWHERE]
     for number, pointer in enumerate(dangling):
         advice = "give the card that value, `undisclosed` if need be, or remove the note"
-        if number < _MOST_SUGGESTIONS and _shape_at(pointer) is None:
+        if number < _MOST_SUGGESTIONS and shape_at(pointer) is None:
             meant = closest(pointer, (present for present, _ in pointers.walk(data)), cutoff=0.8)
             advice = f"did you mean {quoted(meant)}?" if meant else "correct it, or remove the note"
         what = f"the card has nothing at {quoted(pointer)}"
@@ -45,7 +39,7 @@ def unexplained_custom_value(card: Card) -> Iterator[Problem]:
     data = dict(data_of(card))
     notes = data.pop("notes", {})
     for pointer, value in pointers.find_texts(data, is_custom):
-        if (shape := _shape_at(pointer)) and shape.takes_custom:
+        if (shape := shape_at(pointer)) and shape.takes_custom:
             holder = pointers.parent(pointer)
             field = holder if isinstance(pointers.resolve(data, holder), list) else pointer
             if not any("text" in notes.get(place, {}) for place in (pointer, field)):

@@ -1,0 +1,128 @@
+"""Check a submission's card: as lint does, and against the policy."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.card import sources
+from harnesscard.card.disclosure import governing_claim
+from harnesscard.card.document import Document, read_document
+from harnesscard.card.locating import in_file_order, locate
+from harnesscard.card.model import Card
+from harnesscard.card.problems import Fault, Problem, quoted
+from harnesscard.card.validation import faults_of
+from harnesscard.card.writing import inline
+from harnesscard.findings import Finding
+from harnesscard.gate.constraints import ANNOTATIONS, is_open, meets
+from harnesscard.gate.folder import CARD_NAMES, Folder, refusal
+from harnesscard.gate.policy import Policy
+from harnesscard.results.cards import is_inside
+from harnesscard.rules.drift import DRIFT, source_drift
+from harnesscard.rules.linting import lint_document, valid_part
+from harnesscard.rules.selection import select_rules
+from harnesscard.text import series
+
+# The policy says which gaps matter, comments silence nothing, and sources are elsewhere.
+_NOT_AT_THE_GATE = (
+    *("undisclosed-fields", "invalid-ignore"),
+    *(DRIFT, "source-missing", "source-outside-repository"),
+)
+_WORDING = {
+    "maximum": "at most {}",
+    "minimum": "at least {}",
+    "exclusiveMaximum": "less than {}",
+    "exclusiveMinimum": "more than {}",
+    "const": "`{}`",
+}
+
+
+def check_card(folder: Folder, policy: Policy) -> tuple[Card | None, list[Finding]]:
+    """Return the card, if it is valid, and all that is wrong with it."""
+    if len(folder.cards) != 1:
+        return None, [*_layout_findings(folder)]
+    document = read_document(folder.cards[0])
+    findings = lint_document(document, select_rules(ignore=_NOT_AT_THE_GATE), silence=False)
+    faults = faults_of(document)
+    data = valid_part(document.data, faults) if faults else document.data
+    if data is None:
+        return None, findings
+    card = Card(data, document.path)
+    # A gap beside a typo may be that typo, and is judged once the typo is mended.
+    unsettled = {pointers.split(problem.pointer or "/")[0] for _, problem in faults}
+    broken = [*_policy_faults(card, policy, unsettled), *_drift_within(card, document, folder.path)]
+    findings += [locate(document, *fault) for fault in broken]
+    if not faults and policy.fingerprint not in (None, card.fingerprint):
+        message = (
+            f"this track is locked to the harness {policy.fingerprint}, and the card is "
+            f"{card.fingerprint}; `harnesscard diff` against the track's card shows what differs"
+        )
+        findings.append(refusal("fingerprint-mismatch", message, folder.cards[0]))
+    return None if faults else card, in_file_order(findings)
+
+
+def _layout_findings(folder: Folder) -> Iterator[Finding]:
+    if folder.cards:
+        message = f"there are several cards, {series(card.name for card in folder.cards)}; keep one"
+        yield refusal("submission-layout", message, folder.path)
+    elif not any(stray.name in CARD_NAMES or stray == folder.path for stray in folder.strays):
+        message = "there is no `card.yaml`; `harnesscard draft` or `harnesscard init` starts one"
+        yield refusal("submission-layout", message, folder.path)
+
+
+def _policy_faults(card: Card, policy: Policy, unsettled: set[str]) -> Iterator[Fault]:
+    def is_gap(pointer: str) -> bool:
+        return governing_claim(card, pointer) is None
+
+    def is_settled(pointer: str) -> bool:
+        return pointers.split(pointer)[0] not in unsettled
+
+    for pointer, constraint in policy.constraints.items():
+        truth = meets(card, pointer, constraint)
+        if truth is False or (truth is None and is_settled(pointer)):
+            yield Fault("constraint-not-met", _unmet(card, pointer, constraint, truth))
+    gaps: dict[str, list[str]] = {}
+    for pointer in filter(is_settled, filter(is_gap, policy.require_disclosed)):
+        if pointer not in policy.constraints:
+            gaps.setdefault(pointers.split(pointer)[0], []).append(pointer)
+    for section, missing in gaps.items():
+        what = f"the policy wants {series(map(quoted, missing))} disclosed"
+        at = missing[0] if len(missing) == 1 else f"/{section}"
+        advice = "`harnesscard explain POINTER` lists a field's values"
+        yield Fault("required-disclosure", Problem(at, what, advice, on_key=True))
+
+
+def _unmet(card: Card, pointer: str, constraint: Any, truth: bool | None) -> Problem:
+    value = governing_claim(card, pointer)
+    said = "is not disclosed" if value is None else f"is {quoted(inline(value))}"
+    what = f"{quoted(pointer)} {said}, and the policy wants {_demand(constraint)}"
+    if isinstance(constraint, dict) and (reason := constraint.get("description")):
+        what += f" ({' '.join(reason.split()).rstrip('.')})"
+    if truth is False:
+        return Problem(pointer, what, "run again within the policy")
+    if is_open(value, pointer):
+        return Problem(pointer, what, "that word cannot show it, so run with one fixed value")
+    return Problem(pointer, what, "disclose it in full")
+
+
+def _demand(constraint: Any) -> str:
+    if isinstance(constraint, bool):
+        return "a fixed value" if constraint else "no such value"
+    keywords = {key: value for key, value in constraint.items() if key not in ANNOTATIONS}
+    if not keywords.keys() <= {*_WORDING, "enum"}:
+        return f"it to meet `{inline(keywords)}`"
+    return series(
+        series((f"`{inline(item)}`" for item in value), "or")
+        if key == "enum"
+        else _WORDING[key].format(inline(value))
+        for key, value in keywords.items()
+    )
+
+
+def _drift_within(card: Card, document: Document, folder: Path) -> Iterator[Fault]:
+    """Compare the card with those of its sources that were submitted too."""
+    data, path = card.to_dict(), document.path or folder
+    for binding in sources.bindings(card):
+        if not is_inside(sources.bound_path(path, binding.file), folder):
+            del data["notes"][binding.pointer]
+    yield from (Fault(DRIFT, problem) for problem in source_drift(Card(data, path)))

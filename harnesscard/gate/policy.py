@@ -1,0 +1,170 @@
+"""Read a policy, and refuse one that could not do what its author meant."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from harnesscard import pointers
+from harnesscard.card.document import Document, read_document
+from harnesscard.card.fields import describe_accepted, fields, shape_at
+from harnesscard.card.locating import locate_faults
+from harnesscard.card.problems import Fault, Problem, quoted
+from harnesscard.card.schemas import core_profile
+from harnesscard.card.shapes import Shape
+from harnesscard.card.validation import faults_of
+from harnesscard.card.words import NAMED_MAPS, is_custom
+from harnesscard.card.writing import inline
+from harnesscard.errors import InputError
+from harnesscard.files import FileError
+from harnesscard.findings import Finding
+from harnesscard.gate.constraints import ANNOTATIONS, KEYWORDS_OF_TYPE
+from harnesscard.results.completing import read_task_list
+from harnesscard.text import closest
+
+_NOT_CLAIMS = ("/spec", "/about", "/notes")
+
+
+class Policy(BaseModel):
+    """What a submission must meet, with its profile and its task list read."""
+
+    model_config = ConfigDict(strict=True, frozen=True)
+
+    require_disclosed: tuple[str, ...]
+    constraints: dict[str, Any]
+    fingerprint: str | None
+    tasks: tuple[str, ...] | None
+    min_trials: int | None
+    require_trajectories: bool
+
+
+def validate_policy(document: Document) -> list[Finding]:
+    """Return what is wrong with a policy."""
+    faults = faults_of(document, "policy")
+    if not faults:
+        problems = [*_field_problems(document.data), *_task_list_problems(document)]
+        faults = [Fault("invalid-value", problem) for problem in problems]
+    return locate_faults(document, faults)
+
+
+def load_policy(path: Path) -> Policy:
+    """Read a policy, or raise InputError with all that is wrong in it."""
+    document = read_document(path)
+    if findings := validate_policy(document):
+        raise InputError("\n".join(map(str, findings)))
+    data = document.data
+    required = (core_profile() if name == "core" else [name] for name in _required(data))
+    return Policy(
+        require_disclosed=tuple(dict.fromkeys(pointer for group in required for pointer in group)),
+        constraints=data.get("constraints", {}),
+        fingerprint=data.get("fingerprint"),
+        tasks=_tasks(document),
+        min_trials=int(data["min_trials"]) if "min_trials" in data else None,
+        require_trajectories=data.get("require_trajectories", False),
+    )
+
+
+def _required(data: dict[str, Any]) -> list[str]:
+    required = data.get("require_disclosed", [])
+    return [required] if isinstance(required, str) else list(required)
+
+
+def _tasks(document: Document) -> tuple[str, ...] | None:
+    if "tasks" not in document.data or document.path is None:
+        return None
+    return read_task_list(document.path.parent / document.data["tasks"])
+
+
+def _task_list_problems(document: Document) -> Iterator[Problem]:
+    try:
+        _tasks(document)
+    except FileError as error:
+        yield Problem("/tasks", f"the task list cannot be used ({error})")
+
+
+def _field_problems(data: dict[str, Any]) -> Iterator[Problem]:
+    for index, pointer in enumerate(_required(data)):
+        if pointer != "core":
+            yield from _pointer_problems(pointer, f"/require_disclosed/{index}")
+    for pointer, constraint in data.get("constraints", {}).items():
+        at = pointers.join("/constraints", pointer)
+        yield from list(_pointer_problems(pointer, at)) or _constraint_problems(
+            constraint, pointer, at
+        )
+
+
+def _pointer_problems(pointer: str, at: str) -> Iterator[Problem]:
+    if any(pointers.is_within(pointer, section) for section in _NOT_CLAIMS):
+        what = f"{quoted(pointer)} is not among a card's claims"
+        yield Problem(at, what, "name a field of `harness`, `models` or a layer", on_key=True)
+    elif not pointer.startswith("/extensions/") and shape_at(pointer) is None:
+        meant = closest(pointer, fields())
+        advice = f"did you mean `{meant}`?" if meant else "`harnesscard explain` lists them"
+        yield Problem(at, f"{quoted(pointer)} is not a field of a card", advice, on_key=True)
+
+
+def _constraint_problems(constraint: Any, pointer: str, at: str) -> Iterator[Problem]:
+    """Yield the slips that would pass every card, or none."""
+    if not isinstance(constraint, dict):
+        return
+    if constraint.keys() <= set(ANNOTATIONS):
+        yield Problem(
+            at, "this constraint demands nothing", "add a keyword such as `maximum`", True
+        )
+    for keyword in ("then", "else") if "if" not in constraint else ():
+        if keyword in constraint:
+            yield Problem(f"{at}/{keyword}", f"`{keyword}` does nothing without `if`", on_key=True)
+    try:
+        re.compile(constraint.get("pattern", ""))
+    except (re.error, OverflowError, RecursionError) as error:
+        yield Problem(f"{at}/pattern", f"this is not a regular expression ({error})")
+    if not pointer.startswith("/extensions/") and (shape := shape_at(pointer)) is not None:
+        yield from _misfits(constraint, pointer, shape, at)
+    for keys, part, subject in _parts(constraint, pointer):
+        yield from _constraint_problems(part, subject, pointers.join(at, *keys))
+
+
+def _parts(constraint: dict[str, Any], pointer: str) -> Iterator[tuple[list[Any], Any, str]]:
+    """Yield each inner constraint with its keys, and the pointer of the values that it is for."""
+    subjects = dict.fromkeys(("not", "if", "then", "else"), pointer)
+    subjects |= dict.fromkeys(("items", "contains"), f"{pointer}/0")
+    subjects |= {"additionalProperties": f"{pointer}/name", "propertyNames": "/harness/name"}
+    yield from (([key], constraint[key], subjects[key]) for key in subjects if key in constraint)
+    for key in ("allOf", "anyOf", "oneOf"):
+        yield from (([key, n], part, pointer) for n, part in enumerate(constraint.get(key, ())))
+    for name, part in constraint.get("properties", {}).items():
+        yield ["properties", name], part, pointers.join(pointer, name)
+
+
+def _misfits(constraint: dict[str, Any], pointer: str, shape: Shape, at: str) -> Iterator[Problem]:
+    holds = f"{quoted(pointer)} is {describe_accepted(shape)}"
+    types = {"number" if kind == "integer" else kind for kind in shape.types} | {"string"}
+    for kind, keywords in KEYWORDS_OF_TYPE.items():
+        for keyword in (key for key in keywords if key in constraint and kind not in types):
+            yield Problem(
+                f"{at}/{keyword}", f"`{keyword}` is for a JSON {kind}", holds, on_key=True
+            )
+    values = {f"{at}/enum/{n}": value for n, value in enumerate(constraint.get("enum", ()))}
+    values |= {f"{at}/const": constraint["const"]} if "const" in constraint else {}
+    for place, value in values.items():
+        if not _can_hold(shape, value, pointer):
+            yield Problem(place, f"no card has {quoted(inline(value))} there", holds)
+    if shape.members:
+        for name in (*constraint.get("properties", ()), *constraint.get("required", ())):
+            if name not in shape.members:
+                yield Problem(at, f"{quoted(name)} is not a field there", holds, on_key=True)
+
+
+def _can_hold(shape: Shape, value: Any, pointer: str) -> bool:
+    if isinstance(value, str):
+        above = shape_at(pointers.parent(pointer))
+        # `retry: none` answers for `retry/max_attempts`, but a map's `none` not for its names.
+        inherited = above.words if above and pointers.parent(pointer) not in NAMED_MAPS else []
+        is_free_text = "string" in shape.types and not shape.words
+        is_digest = shape.keyword("pattern") and re.search(shape.keyword("pattern"), value)
+        is_word = value in (*shape.words, *inherited) or (is_custom(value) and shape.takes_custom)
+        return bool(is_word or is_free_text or is_digest)
+    kinds = {bool: {"boolean"}, list: {"array"}, dict: {"object"}, type(None): set[str]()}
+    return bool(kinds.get(type(value), {"number", "integer"}) & set(shape.types))

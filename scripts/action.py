@@ -1,0 +1,114 @@
+"""The steps of the GitHub Action. Its inputs come from the environment; see action.yml."""
+
+import glob
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from harnesscard.cli.checking import gather
+from harnesscard.errors import InputError
+from harnesscard.findings import Finding, Severity
+from harnesscard.gate.deciding import decide
+from harnesscard.gate.policy import load_policy
+from harnesscard.reports.findings import findings_github
+from harnesscard.reports.gate import gate_markdown
+from harnesscard.reports.spans import Span, to_markdown
+
+
+def annotate(rule: str, severity: Severity, message: str) -> None:
+    print(findings_github([Finding(rule, severity, message)]), flush=True)
+
+
+def summarise(markdown: str) -> None:
+    with Path(os.environ["GITHUB_STEP_SUMMARY"]).open("a", encoding="utf-8") as summary:
+        summary.write(markdown.strip() + "\n\n")
+
+
+def paths_in(name: str) -> list[str]:
+    """Return an input's paths. A pattern that matches nothing is an error, never a pass."""
+    paths = []
+    for pattern in filter(None, map(str.strip, os.environ[name].splitlines())):
+        matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern))  # noqa: PTH207
+        if not matches:
+            raise InputError(f"nothing matches {pattern} in the input `{name.lower()}`")
+        paths += matches
+    return paths
+
+
+def harnesscard(*arguments: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-I", "-m", "harnesscard", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+def lint() -> bool:
+    if not (cards := paths_in("CARDS")):
+        return True
+    strict = ["--strict"] if os.environ["STRICT"].lower() == "true" else []
+    done = harnesscard("lint", "--format", "github", *strict, "--", *cards)
+    print(done.stdout, end="", flush=True)
+    if done.returncode > 1 and done.stderr:
+        raise InputError(done.stderr.strip())
+    return done.returncode == 0
+
+
+def gate() -> bool:
+    submissions = paths_in("SUBMISSIONS")
+    if bool(submissions) != bool(os.environ["POLICY"]):
+        raise InputError("the inputs `submissions` and `policy` go together")
+    if not submissions:
+        return True
+    policy = load_policy(Path(os.environ["POLICY"]))
+    # A glob over the submissions also matches a README among them.
+    folders = [Path(path) for path in submissions if not Path(path).is_file()]
+    if not folders:
+        raise InputError("the input `submissions` matches no folder")
+    decisions = [decide(folder, policy) for folder in folders]
+    summarise("## Submissions")
+    for decision in decisions:
+        print(findings_github(decision.findings), flush=True)
+        summarise(gate_markdown(decision))
+    return all(decision.accepted for decision in decisions)
+
+
+def git(*arguments: str) -> str | None:
+    done = subprocess.run(["git", *arguments], capture_output=True, text=True)
+    return None if done.returncode else done.stdout.strip()
+
+
+def diff() -> bool:
+    """A change is for the reviewer to judge, so it fails nothing."""
+    if not os.environ["BASE"]:
+        return True
+    revision = os.environ["BASE"] + "^{commit}"
+    if not (base := git("rev-parse", "--verify", "--quiet", "--end-of-options", revision)):
+        advice = "check the repository out with `fetch-depth: 0`"
+        annotate("no-diff", Severity.WARNING, f"the base revision is not here; {advice}")
+        return True
+    for card in gather(paths_in("CARDS")):
+        old = f"{base}:./{os.path.relpath(card)}"
+        before = git("rev-parse", "--verify", "--quiet", old)
+        if before is not None and before == git("hash-object", "--", card):
+            continue
+        summarise("## " + to_markdown(Span(card, "code")))
+        if before is None:
+            summarise("This card is new.")
+        else:
+            done = harnesscard("diff", "--format", "markdown", "--", old, card)
+            summarise(done.stdout or "One side is not a valid card, so there is no diff.")
+    return True
+
+
+def main() -> int:
+    passed = True
+    for step in (lint, gate, diff):
+        try:
+            passed &= step()
+        except InputError as error:
+            annotate("could-not-run", Severity.ERROR, str(error))
+            passed = False
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
