@@ -62,8 +62,9 @@ def tag(path: Path, options: ReadOptions, claimed_score: float | None = None) ->
         if run.card is None:
             raise FileError(run.file, "these results have no card; give one with --card")
         if run.unread and options.card is None:
+            keys = listed(sorted({key for key, _ in run.unread}))
             message = (
-                f"the drafted card does not cover {listed(sorted({key for key, _ in run.unread}))}; "
+                f"the drafted card does not cover {keys}; "
                 "say what they do in a card of your own, and give it with --card"
             )
             findings.append(warning("unread-settings", message, run.file))

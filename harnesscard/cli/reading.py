@@ -1,5 +1,6 @@
 """The options for reading results, which `analyze`, `plan` and `tag` share."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import wraps
@@ -77,6 +78,8 @@ def reading_options(function: F) -> F:
 
     @wraps(function)
     def gathered(*args: Any, **kwargs: Any) -> Any:
+        # Our matrices are small: OpenBLAS's threads only spin, and on a busy machine they stall.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         reading = {key: kwargs.pop(key) for key in _KEYS}
         reading["tasks"] = kwargs.pop("tasks") if lists_tasks else None
         return function(*args, reading=reading, **kwargs)

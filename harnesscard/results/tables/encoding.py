@@ -12,7 +12,7 @@ from harnesscard.results.messages import warning
 from harnesscard.results.options import Progress
 from harnesscard.results.tables.table import Table
 
-PIECE_BYTES = 8 * MIB
+PIECE_BYTES = 16 * MIB
 _LEGACY = "cp1252"
 
 
