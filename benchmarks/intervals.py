@@ -29,7 +29,7 @@ DRAWS = 2000
 LEAST_COVERAGE = 0.92
 MOST_POWER_ERROR = 0.05
 MOST_FALSE_ALARMS = 0.065
-# Among some sixty unbiased means, one lies this many standard errors out once in thirty runs.
+# Among some seventy unbiased means, one lies this many standard errors out once in thirty runs.
 MOST_STANDARD_ERRORS = 3.5
 
 _INTERVALS = {

@@ -75,6 +75,8 @@ DESIGNS = [
     Design("Models far apart", 5, 4, 88, 5, model=3.0, harness=0.3, interaction=0.6, level=-1.0),
     Design("Partial credit", 3, 2, 60, 2, model=0.5, harness=0.7, partial_credit=True),
     Design("Unequal trials", 3, 3, 80, 5, model=0.5, harness=0.7, uneven_trials=True),
+    Design("Slight harness effect", 2, 2, 200, 3, model=3.0, harness=0.4),
+    Design("Slight model effect", 3, 3, 100, 3, model=0.5, harness=3.0),
     Design("Ten tasks", 3, 3, 10, 3, model=1.0, harness=1.5, interaction=0.3),
 ]
 

@@ -195,7 +195,7 @@ def _gaps(figures: Factorial) -> Iterator[tuple[str, str]]:
     elif tasks is not None:
         named = {"HV": hv.interval, "MV": mv.interval, "the ratio": ratio.interval}
         if lacking := [name for name, interval in named.items() if interval is None]:
-            reason = "the gaps are the same on every task, so their noise cannot be measured"
+            reason = "it does not vary from task to task, so its noise cannot be measured"
             yield "not-estimable", f"There is no interval for {series(lacking, 'or')}: {reason}."
     if ratio.value is None:
         yield "not-estimable", "MV is 0, so there is no ratio."

@@ -24,7 +24,8 @@ from harnesscard.stats import variances
 from harnesscard.stats.anova import Anova, anova_by_run, anova_by_task
 from harnesscard.stats.common import ALPHA, FEWEST_TASKS, ROUNDING, Floats
 from harnesscard.stats.paired import paired_tests
-from harnesscard.stats.variance_intervals import ratio_interval, variance_interval
+from harnesscard.stats.ratio import ratio_interval
+from harnesscard.stats.variance_intervals import variance_interval
 from harnesscard.stats.variances import Form, Projection, across_harnesses, across_models
 
 
@@ -97,7 +98,7 @@ def _ratio(found: _Estimates) -> tuple[Ratio, Verdict]:
     if top and bottom and bottom.corrected > 0:
         corrected = tidy(top.corrected / bottom.corrected)
     if top and bottom and top.tasks >= FEWEST_TASKS:
-        # Where no gap varies, every one of the tasks shows the same ratio.
+        # Where there is no interval, every one of the tasks shows the same ratio.
         low, high = ratio_interval(top, bottom) or (value, value)
         interval = (tidy(low), figure(high)) if low < high else None
     ratio = Ratio(value=figure(value), corrected=corrected, interval=interval)

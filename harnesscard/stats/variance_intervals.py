@@ -1,11 +1,11 @@
-"""Intervals for a variance of cell means, and for the ratio of two."""
+"""The interval of a variance of cell means."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
-from harnesscard.stats.common import ROUNDING, TAIL, Floats, Z
+from harnesscard.stats.common import ROUNDING, TAIL, Floats
 from harnesscard.stats.variances import Form
 
 DRAWS = 10_000
@@ -54,36 +54,3 @@ def _share_below(observed: float, along: Floats, size: Floats) -> tuple[Floats, 
     centre, reach = -along[room > 0], np.sqrt(room[room > 0])
     starts, ends = np.sort(centre - reach), np.sort(centre + reach)
     return ends, (np.searchsorted(starts, ends, side="right") - np.arange(len(ends))) / DRAWS
-
-
-def ratio_interval(top: Form, bottom: Form) -> tuple[float, float] | None:
-    """Return Fieller's interval for top / bottom, which encloses every ratio that is kept.
-
-    Either end may be infinite. There is none where no task varies.
-    """
-    if not top.bias and not bottom.bias:
-        return None
-    # For top − θ·bottom, each of these is a quadratic in θ. A negative estimate counts as 0,
-    # which only widens the interval and keeps it from being empty.
-    gap = _quadratic(np.array([max(top.corrected, 0)]), np.array([max(bottom.corrected, 0)]))
-    linear = _quadratic(top.noise @ top.effect, bottom.noise @ bottom.effect)
-    square = _quadratic(top.noise @ top.noise.T, bottom.noise @ bottom.noise.T)
-    # The gap's variance is the larger of two, so the kept set is the union of two.
-    variances = 4 * linear - 2 * square, 2 * square
-    kept = [end for variance in variances for end in _not_positive(*(gap - Z**2 * variance))]
-    return (min(kept), max(kept)) if kept else (math.inf, math.inf)
-
-
-def _quadratic(first: Floats, second: Floats) -> Floats:
-    """Return the coefficients of the squared length of first − θ·second, the highest first."""
-    return np.array([np.vdot(second, second), -2 * np.vdot(first, second), np.vdot(first, first)])
-
-
-def _not_positive(a: float, b: float, c: float) -> list[float]:
-    """Return the ends of the pieces of θ ≥ 0 on which aθ² + bθ + c ≤ 0."""
-    ends = [float(root.real) for root in np.roots([a, b, c]) if not root.imag and root.real > 0]
-    if c <= 0:
-        ends.append(0.0)
-    if (a, b, c) <= (0, 0, 0):
-        ends.append(math.inf)
-    return ends

@@ -58,6 +58,12 @@ def test_a_factor_that_changes_no_task_at_all_loses(factor, verdict, solved):
     assert "the ratio" in said(found, "not-estimable")
 
 
+@pytest.mark.parametrize("solved", range(25, 80, 6))
+def test_one_odd_cell_in_a_square_favours_neither_factor(solved):
+    found = run(square(lambda *names: solves(solved if names == ("b", "y") else 7, 80)))
+    assert (found.ratio.value, found.verdict) == (1, "cannot_tell")
+
+
 def test_a_few_differing_tasks_do_not_decide_even_where_models_are_identical():
     assert run(square(lambda _, h: solves(40 + 4 * (h == "y"), 80))).verdict == "cannot_tell"
 

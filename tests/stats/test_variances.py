@@ -9,7 +9,8 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from harnesscard.stats import variances
 from harnesscard.stats.anova import anova_by_run, anova_by_task
-from harnesscard.stats.variance_intervals import ratio_interval, variance_interval
+from harnesscard.stats.ratio import ratio_interval
+from harnesscard.stats.variance_intervals import variance_interval
 
 SHAPES = [(30, 2, 2), (40, 3, 4), (11, 5, 4)]
 
@@ -69,6 +70,8 @@ def test_the_ratio_interval_encloses_what_a_search_keeps(shape, model_sd, harnes
         q = top - ratio * bottom
         square = np.trace(q @ covariance @ q @ covariance)
         variance = 4 * max(mean @ q @ covariance @ q @ mean - square, 0) + 2 * square
+        way = covariance @ q @ mean
+        variance += max(-4 * (hv - ratio * mv) * (way @ q @ way) / (mean @ q @ way), 0)
         if abs(hv - ratio * mv) <= 1.96 * math.sqrt(variance):
             kept.append(math.inf if ratio > 99_999 else ratio)
     forms = form(data, variances.across_harnesses), form(data, variances.across_models)
