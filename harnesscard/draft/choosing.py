@@ -23,8 +23,8 @@ def _unknown(source: Source) -> FileError:
     tools = series(adapters.titles("draft"), "or")
     what = "this folder holds no run of" if source.is_folder else "this is not a config or a run of"
     advice = "`harnesscard init` starts a card for any other harness"
-    if not source.is_folder and isinstance(source.data, list):
-        advice = "a bare list of messages or events records no settings, so give the run's config"
+    if source.path.suffix == ".jsonl" or isinstance(source.data, list):
+        advice = "a bare list of messages or events records no settings, so give the run's config or state"
     return FileError(source.path, f"{what} {tools}; {advice}")
 
 
@@ -40,7 +40,12 @@ def gather(sources: Sequence[Source], version: str | None) -> tuple[list[Draft],
         # An overlay can be too small to tell its tool.
         if other not in (None, module):
             raise FileError(source.path, "this belongs to another tool than the files before it")
-    return module.read(*sources, version=version), []
+    drafts = module.read(*sources, version=version)
+    return drafts, _skipped(drafts)
+
+
+def _skipped(drafts: Sequence[Draft]) -> list[str]:
+    return list(dict.fromkeys(f"Left out: {error}" for draft in drafts for error in draft.skipped))
 
 
 def _entries(folder: Source, problems: list[str]) -> Iterator[Source]:
@@ -60,18 +65,25 @@ def _search(folder: Source, version: str | None) -> tuple[list[Draft], list[str]
     drafts: list[Draft] = []
     problems: list[str] = []
 
+    others: list[str] = []
+
     def visit(parent: Source) -> None:
         for entry in _entries(parent, problems):
             try:
                 if module := adapters.find(entry, "draft"):
                     found = module.read(entry, version=version)
+                    problems.extend(_skipped(found))
                     drafts[:] = _by_fingerprint([*drafts, *found])
                 elif entry.is_folder:
                     visit(entry)
+                else:
+                    others.append(str(entry))
             except FileError as error:
                 problems.append(f"Left out: {error}")
 
     visit(folder)
+    if others:
+        problems.append(f"Left out, as no record of a run's settings: {series(others, most=5)}")
     if not drafts:
         raise InputError("\n".join([str(_unknown(folder)), *problems[:_MOST_LISTED]]))
     return drafts, problems

@@ -38,7 +38,7 @@ def _is_drafted(pointer: str, value: Any, old: Notes, new: Notes, record: set[st
     basis = old[nearest]["basis"] if nearest is not None else None
     if record is not None:
         # Declaring a drafted value pins it.
-        return mark(pointer, value) in record and old.get(pointer, {}).get("basis") != "declared"
+        return mark(pointer, value) in record and not (basis == "declared" and nearest in new)
     # With no record, a value is replaced only if its own note says that it was read or looked up.
     if value == UNDISCLOSED:
         return pointer not in old and _overlaps(pointer, new)
@@ -101,7 +101,7 @@ def _note(
         return old
     if value in (None, UNDISCLOSED):
         return own
-    if differs:
+    if differs and "basis" in new:
         return {"basis": "declared"} | own
     kept = {"source": old["source"]} if "source" in old and not has_moved else {}
     return {key: (kept | new | own)[key] for key in new | own | kept}

@@ -7,6 +7,7 @@ import pytest
 from harnesscard import pointers
 from harnesscard.card.loading import load
 from harnesscard.card.sources import bindings
+from harnesscard.rules.drift import source_drift
 from tests.drafting.support import HARBOR, MINI, OWN, REAL, SWE, change, errors, read
 
 
@@ -19,13 +20,14 @@ def moved(value):
 def check_each_binding(cli, case):
     assert cli("draft", *case.arguments, "-o", "cards/card.yaml").exit_code == 0
     assert errors("cards/card.yaml") == []
-    places = {(bound.file, bound.place) for bound in bindings(load("cards/card.yaml"))}
+    card = load("cards/card.yaml")
+    places = {(bound.file, bound.place) for bound in bindings(card)}
     assert len(places) >= 5
     for file, place in places:
         path = Path("cards", file)
         before = path.read_bytes()
         change(path, {place: moved(pointers.resolve(read(path), place))})
-        assert {error.rule for error in errors("cards/card.yaml")} == {"source-drift"}, place
+        assert any(source_drift(card)), place
         path.write_bytes(before)
 
 

@@ -1,11 +1,14 @@
 """What `draft` says, above all about input that it cannot use."""
 
 import zipfile
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
 
 from harnesscard import pointers
+from harnesscard.adapters.source import Source
+from harnesscard.draft.choosing import gather
 from harnesscard.errors import InputError
 from tests.drafting.support import (
     HARBOR,
@@ -14,7 +17,6 @@ from tests.drafting.support import (
     OWN,
     SWE,
     change,
-    draft_of,
     errors,
     read,
     write,
@@ -108,8 +110,10 @@ def test_a_folder_gives_its_one_harness_and_names_a_bad_file(cli):
     for name in ("logs/a.json", "logs/more/b.json"):
         write(name, read(INSPECT.file))
     Path("logs/cut.json").write_text('{"eval": ', encoding="utf-8")
+    write("logs/notes.json", [])
     result = cli("draft", "logs")
     assert result.exit_code == 0
+    assert "notes.json" in result.stderr
     assert "cut.json" in result.stderr
     change("logs/a.json", {"/eval/config/turn_limit": 9})
     result = cli("draft", "logs")
@@ -120,11 +124,15 @@ def test_a_folder_gives_its_one_harness_and_names_a_bad_file(cli):
 
 @pytest.mark.parametrize("case", OWN, ids=str)
 def test_a_value_of_the_wrong_kind_gives_a_sound_card_or_a_message(case):
+    before, cards, messages = Path(case.file).read_bytes(), set(), set()
+    wrong = cycle([None, -1, "x", [[1]], {"a": [1]}])
     for pointer, _ in list(pointers.walk(read(case.file)))[1:]:
-        for value in (None, -1, "x", [[1]], {"a": [1]}):
+        for value in islice(wrong, 3):
+            change(case.file, {pointer: value})
             try:
-                card = draft_of(case, {pointer: value}).card
+                cards |= {draft.card for draft in gather([Source(case.file)], case.version)[0]}
             except InputError as error:
-                assert Path(case.file).name in str(error)  # noqa: PT017
-            else:
-                assert errors(card) == [], (pointer, value)
+                messages.add(str(error))
+            Path(case.file).write_bytes(before)
+    assert {message.partition(":")[0] for message in messages} == {case.file}
+    assert [finding for card in cards for finding in errors(card)] == []

@@ -174,6 +174,13 @@ def test_a_run_and_its_config_are_one_harness(case, run):
     assert recorded.unread == []
 
 
+def test_a_damaged_trial_is_named_and_the_others_are_read(cli, project):
+    (project / harbor_run() / "two" / "result.json").write_text('{"trial_na', encoding="utf-8")
+    result = cli("draft", "job")
+    assert result.exit_code == 0
+    assert "two/result.json" in result.stderr.replace("\\", "/")
+
+
 def test_a_trials_trajectory_stands_for_its_trial():
     harbor_run()
     inside = write("job/one/agent/trajectory.json", {"schema_version": "ATIF-v1.8", "steps": []})

@@ -83,7 +83,9 @@ def test_free_form_places_give_nothing_away(cli, case, secret):
 
 def sweep(cli, case):
     """Plant a secret in place of each text in turn, and as a key and value of every mapping."""
-    original, before = read(case.file), Path(case.file).read_bytes()
+    original = read(case.file)
+    write(case.file, original)
+    before = Path(case.file).read_bytes()
     places = [pointer for pointer, value in pointers.walk(original) if isinstance(value, str)]
     for pointer in places:
         change(case.file, {pointer: CORE})
@@ -138,7 +140,8 @@ def test_ordinary_names_pass(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["login --password swordfish", "A=b", "a\nb", "/home/" + "carol/bin/x", "none"]
+    "name",
+    ["login --password swordfish", "secret-sauce", "A=b", "a\nb", "/home/" + "carol/bin/x", "none"],
 )
 def test_other_text_gets_a_stand_in_of_its_own(name):
     assert safe_name(name).startswith("withheld-")

@@ -116,6 +116,13 @@ def test_what_is_withheld_deleted_or_declared_stays_so(draft):
     assert not {"/execution/max_steps", "/execution/shell"} & card.get("/notes").keys()
 
 
+def test_overruling_one_value_does_not_claim_its_layer(draft):
+    draft(HARBOR)
+    edit(("network: per_task", "network: open"))
+    draft(HARBOR)
+    assert load(CARD).get("/notes")["/execution"].keys() == {"source"}
+
+
 def test_a_comment_outlives_its_value(draft):
     draft(SWE)
     edit(("list_todos: {source: harness}", "list_todos: {source: harness}  # ours"))

@@ -163,6 +163,10 @@ CASES = [
         f"{COMPACTION}/trigger/unit",
         "tokens",
     ),
+    (INSPECT, {"/plan/steps/0/solver": "basic_agent_loop"}, "/execution/max_messages", None),
+    (INSPECT, {"/plan/steps/0/solver": "basic_agent_loop"}, "/execution/max_steps", 50),
+    (INSPECT, {"/plan/steps/0": {"solver": "generate"}}, "/scheduling/loop", "single_shot"),
+    (INSPECT, {f"{PARAMS}/tools/0/name": "as_tool"}, "/tool/tools/as_tool", None),
     (INSPECT, {"/plan/config/max_retries": 2}, "/scheduling/provider_max_attempts", 3),
     (INSPECT, {"/eval/model_generate_config/temperature": 1}, "/models/primary/temperature", 0.2),
     (
@@ -198,6 +202,14 @@ def test_the_models_own_settings_are_kept_apart(case):
     assert result.card.get("/models/primary/reasoning_effort") == "per_model"
     efforts = {MINI: "medium", HARBOR: "high", OPENHANDS: "medium", INSPECT: "low"}
     assert result.draft.model_settings.get("reasoning_effort") == efforts.get(case)
+
+
+def test_a_limit_changed_during_a_run_is_reported_and_its_pace_is_not():
+    changes = [
+        {"config": "eval", "name": name, "value": 9} for name in ("time_limit", "max_samples")
+    ]
+    result = draft_of(INSPECT, {"/config_updates": [{"changes": changes}]})
+    assert [unread.key for unread in result.draft.unread] == ["/config_updates/time_limit"]
 
 
 def test_a_later_config_wins_and_is_the_one_bound():

@@ -18,4 +18,6 @@ def read_drafts(source: Source, version: str | None = None) -> list[Draft]:
         drafts: list[Draft] = module.read(source, version=version) if module else []
     except IncompleteError:
         return []
+    if drafts and drafts[0].skipped:
+        raise drafts[0].skipped[0]
     return drafts

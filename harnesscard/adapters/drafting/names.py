@@ -16,7 +16,7 @@ WITHHELD = "withheld-"
 _PLAIN = re.compile(r"[\w*./-][\w*./:+ -]{0,79}", re.ASCII)
 _RUN = re.compile("[A-Za-z0-9]+")
 _SECRET_WORD = re.compile("key|secret|token|passw|credential|auth", re.IGNORECASE)
-_SECRET_FLAG = re.compile(r"(key|secret|token|passw\w*|bearer) \S", re.IGNORECASE)
+_SECRET_FLAG = re.compile(r"(key|token|bearer) \S|(secret|passw\w*|\bsk)[-_: ]\S", re.IGNORECASE)
 _CONNECTION = re.compile(
     r"(.*_)?(url|base|headers|env|endpoint)|model(_name)?|session_id|api_version", re.IGNORECASE
 )

@@ -84,6 +84,7 @@ class Draft:
         unread: The settings that were not understood, and so are not in the fingerprint.
         remarks: What the card's author should know, as sentences.
         ties: Further places that parts of a value rest on, by the pointer of the part.
+        skipped: Why some files of a folder could not be used.
     """
 
     origin: Path
@@ -94,6 +95,7 @@ class Draft:
     unread: list[Unread]
     remarks: list[str]
     ties: dict[str, Place]
+    skipped: tuple[FileError, ...] = ()
 
     def value_at(self, pointer: str) -> Value | None:
         """Return the value at a pointer, or the one that holds it."""

@@ -1,5 +1,6 @@
 """Draft cards from a Harbor job's config, or from the record of a job or a trial."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from harnesscard.adapters.drafting.versions import Releases
 from harnesscard.adapters.harbor.draft_agents import describe_agent
 from harnesscard.adapters.harbor.draft_job import describe_job
 from harnesscard.adapters.source import Source
+from harnesscard.files import FileError
 
 RELEASES = Releases("Harbor", (("0.1.18", "0.1.18"), ("0.1.45", "0.26.0")))
 
@@ -64,16 +66,27 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
         raise IncompleteError(source.path, cause)
     if kind in ("trial", "trial config"):
         return [from_trial(record, version)]
-    trials = (source.at(path) for path in sorted(folder.glob(f"*/{_RESULT}")))
-    if drafts := distinct(
-        from_trial(trial, version) for trial in trials if _kind(trial) == "trial"
-    ):
+    if drafts := _from_trials(source.at(folder), version):
         return drafts
     config = source.at(folder / _CONFIG)
     if not config.path.is_file() or _kind(config) != "job":
         cause = "this holds a job's totals, not its settings; give the job's folder or its config"
         raise IncompleteError(record.path, cause)
     return _from_job([layer_of(config)], config, version)
+
+
+def _from_trials(job: Source, version: str | None) -> list[Draft]:
+    drafts: list[Draft] = []
+    faults = []
+    for trial in map(job.at, sorted(job.path.glob(f"*/{_RESULT}"))):
+        try:
+            if _kind(trial) == "trial":
+                drafts = distinct([*drafts, from_trial(trial, version)])
+        except FileError as error:
+            faults.append(error)
+    if faults and not drafts:
+        raise faults[0]
+    return [replace(draft, skipped=tuple(faults)) for draft in drafts]
 
 
 @lru_cache(maxsize=16)

@@ -63,8 +63,9 @@ def from_header(
     generation = builder.config([layer("/eval/model_generate_config"), layer("/plan/config")])
     _limits(builder, limits)
     _generation(builder, generation)
-    _logging(builder, limits)
+
     describe_plan(builder, builder.config([layer("/plan")]), limits)
+    _logging(builder, limits)
     _sandbox(builder, whole.at("eval"))
     _roles(builder, whole.at("eval"))
     _updates(builder, whole, path)

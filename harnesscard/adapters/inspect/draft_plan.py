@@ -7,8 +7,10 @@ from harnesscard.adapters.inspect.draft_tools import describe_tools
 from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED, is_number
 
 _TEMPLATES = {"system_message": "system", "prompt_template": "task", "user_message": "user"}
-_SINGLE_CALLS = ("generate", "multiple_choice")
 
+
+# The digest of the built-in reply to a wrong answer.
+_STOCK = "0086d26098"
 _STRATEGIES = {"summary": "summarize", "edit": "elide_outputs", "trim": "truncate"}
 _COMPACTION_OPTIONS = {
     "compaction/keep_thinking_turns": 1,
@@ -60,31 +62,38 @@ def describe_plan(builder: Builder, plan: Config, limits: Config) -> None:
     if names == ["react"]:
         _react(builder, acting[0][1].at("params"), limits)
         return
-    for index, (name, step) in enumerate(acting, 1):
-        params = step.read("params", dict)
-        stated = without_connection(params.value or {})
-        if name == "generate" and stated in ({}, {"tool_calls": "loop"}) and len(acting) == 1:
-            continue
-        # Its code is not in the log, so all that can be said is whether it is the same solver.
-        builder.extension(f"solver_{index}", params._replace(value=[name, stated], stated=True))
-    is_known = len(names) == 1 and names[0] in _SINGLE_CALLS
-    if is_known and not tools:
-        shot = {"/scheduling/loop": "single_shot", "/tool/tools": NONE}
-        builder.fixed(_ANY_LOOP | shot | {"/context/ordering": "chronological"})
-        builder.withdraw("/tool/output_limit", "/tool/parallel_calls")
-        return
-    if is_known:
+    is_known = len(acting) == 1 and _is_plain_call(*acting[0])
+    if not is_known:
+        # A solver can set limits and sampling of its own, as `basic_agent` does.
+        builder.withdraw_defaults(
+            "Only `react`, `generate` and `multiple_choice` are known in full: "
+            "the rest of this plan is in the card as digests, and its loop is left for you."
+        )
+    elif tools:
         builder.fixed(_ANY_LOOP | _TOOL_LOOP)
         builder.stopping("no_tool_call", "context_overflow")
         _approval(builder, limits.peek("approval"))
     else:
-        builder.remarks.append(
-            "Only `react`, `generate` and `multiple_choice` are known in full: "
-            "the rest of this plan is in the card as digests, and its loop is left for you."
-        )
+        shot = {"/scheduling/loop": "single_shot", "/tool/tools": NONE}
+        builder.fixed(_ANY_LOOP | shot | {"/context/ordering": "chronological"})
+        builder.withdraw("/tool/output_limit", "/tool/parallel_calls")
+    for index, (name, step) in enumerate(acting, 1):
+        params = step.read("params", dict)
+        if not (is_known and name == "generate"):
+            # Its code is not in the log, so all that can be said is whether it is the same solver.
+            solver = params._replace(value=[name, params.value or {}], stated=True)
+            builder.extension(f"solver_{index}", solver)
     for offer in tools[-1:]:
         describe_tools(builder, offer, None, is_closed=is_known and len(tools) == 1)
         builder.extensions(offer, {"tool_choice": "auto", "append": False})
+
+
+def _is_plain_call(name: str, step: Config) -> bool:
+    """Tell whether a step calls the model with the run's own settings."""
+    stated = without_connection(step.read("params", dict).value or {})
+    if name == "generate":
+        return stated in ({}, {"tool_calls": "loop"})
+    return name == "multiple_choice" and "max_tokens" not in stated
 
 
 def _template(builder: Builder, name: str, step: Config) -> None:
@@ -155,6 +164,7 @@ def _attempts(builder: Builder, attempts: Reading) -> None:
         graded = {"count": limit(count), "selection": "grader", "grader_feedback": True}
         text = "The task's scorer tells the agent that an answer was wrong."
         builder.state("/scheduling/attempts", graded, attempts, text)
+        builder.prompt("incorrect", attempts._replace(value=[*listed, None][1]), _STOCK)
 
 
 def _compaction(builder: Builder, params: Config) -> bool:
@@ -181,14 +191,13 @@ def _compaction(builder: Builder, params: Config) -> bool:
         strategies = {_STRATEGIES[kind.value], *(["truncate"] if truncates else [])}
         builder.state(f"{at}/strategies", sorted(strategies), kind)
     else:
-        builder.state(f"{at}/strategies", PER_MODEL if kind.value == "auto" else None, kind)
         builder.extension("compaction_type", kind)
     if is_number(threshold.value):
         is_share = isinstance(threshold.value, float) and threshold.value <= 1
         trigger = {"value": threshold.value, "unit": "window_share" if is_share else "tokens"}
         builder.state(f"{at}/trigger", trigger, threshold)
-    if kind.value == "summary":
-        model = options.read("model")
+    # A provider's own compaction is logged as a summary too, but without a model.
+    if (model := options.read("model")).stated:
         named = model.value.get("model") if isinstance(model.value, dict) else model.value
         builder.helper("summarizer", model._replace(value=named))
     builder.prompt("summary", options.read("prompt"))

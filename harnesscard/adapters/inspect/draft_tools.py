@@ -9,6 +9,7 @@ from harnesscard.adapters.drafting.names import WITHHELD, without_connection
 from harnesscard.card.words import NONE, UNLIMITED, is_number
 
 _SHELLS = ("bash", "python")
+_AGENT_WRAPPERS = ("as_tool", "handoff")
 _OWN = (*_SHELLS, "bash_session", "text_editor", "think", "memory", "update_plan", "computer")
 
 
@@ -28,7 +29,7 @@ def describe_tools(builder: Builder, params: Config, submit: str | None, is_clos
     timeouts, further = {}, []
     for item in _flatten(listed.value):
         is_named = isinstance(item, dict) and item.get("type") == "tool" and item.get("name")
-        if not is_named:
+        if not is_named or item["name"] in _AGENT_WRAPPERS:
             # An MCP server, a sub-agent or a tool defined on the spot: the log has no name for it.
             further.append(item)
             is_closed = False
