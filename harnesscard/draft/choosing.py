@@ -24,7 +24,7 @@ def _unknown(source: Source) -> FileError:
     what = "this folder holds no run of" if source.is_folder else "this is not a config or a run of"
     advice = "`harnesscard init` starts a card for any other harness"
     if source.path.suffix == ".jsonl" or isinstance(source.data, list):
-        advice = "a bare list of messages or events records no settings, so give the run's config or state"
+        advice = "a bare list of messages or events records no settings, so give a config or state"
     return FileError(source.path, f"{what} {tools}; {advice}")
 
 
