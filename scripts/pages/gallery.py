@@ -1,0 +1,75 @@
+"""The example cards, as `harnesscard render` and `harnesscard diff` write them."""
+
+from pathlib import Path
+
+import harnesscard
+from harnesscard.card.disclosure import disclosure_by_layer
+from harnesscard.card.fields import fields
+from harnesscard.reports import diff as diff_reports
+from harnesscard.reports.cards.sections import core_share, name_of
+from scripts.pages.markup import fill
+
+FEATURED = "h3-full"
+COMPARISONS = {
+    "the-papers-harnesses": (
+        "The paper's three harnesses, side by side",
+        ["h1-minimal", "h2-improved", "h3-full"],
+    ),
+    "open-harnesses": (
+        "Four open harnesses, side by side",
+        ["mini-swe-agent-2.4.6", "swe-agent", "openhands-sdk", "terminus-2"],
+    ),
+}
+DIFFS = {
+    "h2-to-h3": ("What changed from H2 to H3", ["h2-improved", "h3-full"]),
+    "mini-swe-agent-1-to-2": (
+        "What changed from mini-swe-agent 1.17.5 to 2.4.6",
+        ["mini-swe-agent-1.17.5", "mini-swe-agent-2.4.6"],
+    ),
+}
+
+
+def _paths(root: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((root / "examples" / "cards").glob("*.yaml"))}
+
+
+def files(root: Path) -> dict[str, str]:
+    """Return the text of each file that the tiles and the comparisons link to, by its place."""
+    paths, texts = _paths(root), {}
+    for name, path in paths.items():
+        texts[f"{name}.yaml"] = path.read_text(encoding="utf-8")
+        for suffix, format_name in (("html", "html"), ("tex", "latex"), ("svg", "svg")):
+            texts[f"{name}.{suffix}"] = harnesscard.render(path, format_name)
+    for name, (_, cards) in COMPARISONS.items():
+        texts[f"{name}.html"] = harnesscard.render([paths[card] for card in cards], "html")
+    for name, (_, (old, new)) in DIFFS.items():
+        texts[f"{name}.html"] = diff_reports.to_html(harnesscard.diff(paths[old], paths[new]))
+    return {f"gallery/{name}": text for name, text in texts.items()}
+
+
+def tiles(root: Path) -> str:
+    every = "\n".join(_tile(path, folder="") for path in _paths(root).values())
+    return f'<div class="tiles">\n{every}\n</div>'
+
+
+def featured_tile(root: Path) -> str:
+    return _tile(_paths(root)[FEATURED], folder="gallery/")
+
+
+def comparison_links() -> str:
+    pages = (COMPARISONS | DIFFS).items()
+    return "\n".join(f'- <a href="{name}.html">{title}</a>' for name, (title, _) in pages)
+
+
+def _tile(path: Path, folder: str) -> str:
+    card = harnesscard.load(path)
+    layers = disclosure_by_layer(card).items()
+    return fill(
+        "tile.html",
+        address=folder + path.stem,
+        name=name_of(card),
+        summary=card.get("/about/summary"),
+        fingerprint=card.fingerprint,
+        share=core_share(card),
+        layers={fields()[f"/{layer}"].title: disclosure for layer, disclosure in layers},
+    )

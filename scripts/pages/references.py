@@ -1,0 +1,141 @@
+"""The references, as Markdown, from the schemas, the rules and the commands themselves."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from harnesscard import pointers
+from harnesscard.card.fields import ANY_NAME, Field, describe_accepted, walk_fields
+from harnesscard.card.schemas import shared_schema
+from harnesscard.card.shapes import Shape
+from harnesscard.card.writing import inline
+from harnesscard.cli import main
+from harnesscard.reports.spans import Span, ticked, to_markdown
+from harnesscard.reports.tables import Table
+from harnesscard.rules.registry import RULES
+
+_ANY_INDEX = "<index>"
+
+
+def _blocks(parts: Iterator[str] | list[str]) -> str:
+    return "\n\n".join(parts)
+
+
+def _chip(word: str) -> str:
+    return f'<span class="chip {word}">{word}</span>'
+
+
+def _prose(text: str) -> str:
+    """Return plain text with code in backticks as Markdown, so that `<name>` is not a tag."""
+    paragraphs = (" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
+    return _blocks([to_markdown(ticked(paragraph)) for paragraph in paragraphs])
+
+
+def fields(schema_name: str) -> str:
+    """Define each field of a schema."""
+    root = shared_schema(schema_name)
+    shape = Shape(root, root)
+    return _blocks(
+        [part for field in _with_items(shape, "") for part in _field(field, shape, schema_name)]
+    )
+
+
+def _with_items(shape: Shape, pointer: str) -> Iterator[Field]:
+    for field in walk_fields(shape, pointer):
+        yield field
+        if field.shape.item:
+            yield from _with_items(field.shape.item, pointers.join(field.pointer, _ANY_INDEX))
+
+
+def _field(field: Field, root: Shape, schema_name: str) -> Iterator[str]:
+    keys = pointers.split(field.pointer)
+    anchor = "-".join(keys).replace(ANY_NAME, "entry").replace(_ANY_INDEX, "item")
+    yield f"{'#' * min(len(keys) + 1, 4)} `{'.'.join(keys[1:] or keys)}` {{ #{anchor} .entry }}"
+
+    parent = root.at(pointers.parent(field.pointer).replace(_ANY_INDEX, "0"))
+    is_core = schema_name == "card" and field.core
+    is_required = field.key in (_required(parent) if parent else ())
+    chips = [_chip(word) for word, has in (("core", is_core), ("required", is_required)) if has]
+    yield " ".join([f"**{field.title}**", *chips, f"`{field.pointer}`"]) + "\n{ .facts }"
+    yield _prose(field.description)
+    if field.values:
+        yield "\n".join(f"- `{word}`: {_prose(text)}" for word, text in field.values.items())
+    example = to_markdown(Span(inline(field.example), "code"))
+    yield f"{_accepted(field.shape)} For example, {example}.\n{{ .accepted }}"
+
+
+def _required(shape: Shape) -> list[str]:
+    closed = (branch for branch in shape.branches if branch.get("additionalProperties") is False)
+    return list(next(closed, {}).get("required", ()))
+
+
+def _accepted(shape: Shape) -> str:
+    custom = shape.takes_custom or (shape.item is not None and shape.item.takes_custom)
+    accepted = describe_accepted(shape) or "any value"
+    return _prose(f"Takes {accepted}." + " A custom `x-some-name` is allowed too." * custom)
+
+
+def rules() -> str:
+    """Describe each lint rule, under its name as the anchor."""
+    groups = {
+        "Validity": [rule for rule in RULES.values() if rule.check is None],
+        "Further checks": [rule for rule in RULES.values() if rule.check is not None],
+    }
+    parts = []
+    for title, members in groups.items():
+        parts.append(f"## {title}")
+        for rule in members:
+            heading = f"### `{rule.name}` {_chip(rule.severity)}"
+            parts.append(f'{heading} {{ #{rule.name} .entry data-toc-label="{rule.name}" }}')
+            parts.append(_prose(rule.documentation))
+    return _blocks(parts)
+
+
+def commands() -> str:
+    """Give each command's help, in the order of `harnesscard --help`."""
+    top = click.Context(main, info_name="harnesscard", **main.context_settings)
+    parts = [*_command(top)]
+    for name in main.list_commands(top):
+        parts.append(f"## `{name}` {{ #{name} .entry }}")
+        parts.extend(_command(click.Context(main.get_command(top, name), top, name)))
+    return _blocks(parts)
+
+
+def _command(context: click.Context) -> Iterator[str]:
+    command = context.command
+    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
+    yield f"```text\n{usage}\n```"
+    for paragraph in inspect.cleandoc(command.help or "").split("\n\n"):
+        # To click, a backspace marks a paragraph that must not be wrapped.
+        kept = paragraph.removeprefix("\b\n")
+        yield _prose(paragraph) if kept == paragraph else f"```text\n{kept}\n```"
+    records = filter(None, (option.get_help_record(context) for option in command.params))
+    rows = [[Span(flags, "code"), ticked(text)] for flags, text in records]
+    if rows:
+        table = Table(["Option", "Meaning"], rows).to_markdown()
+        yield f'<div class="options" markdown>\n\n{table}\n\n</div>'
+
+
+def api() -> str:
+    """Hand the two public modules to mkdocstrings, which documents what is in their `__all__`."""
+    return _blocks([f"::: {module}" for module in ("harnesscard", "harnesscard.analysis")])
+
+
+def schemas(folder: Path) -> str:
+    """List the files of each version of the standard, newest first."""
+    versions = sorted(folder.iterdir(), key=lambda path: [*map(int, path.name.split("."))])
+    parts = []
+    for version in reversed(versions):
+        parts.append(f"## Version {version.name}")
+        for file in sorted(version.glob("*.json")):
+            raw, path = file.read_bytes(), f"schemas/{version.name}/{file.name}"
+            document = json.loads(raw)
+            facts = [f"`$id` `{document['$id']}`"] if "$id" in document else []
+            facts.append(f"SHA-256 `{hashlib.sha256(raw).hexdigest()}`")
+            parts.append(f"### [`{path}`](../../{path}){{ download }} {{ .entry }}")
+            parts += [_prose(document["description"]), "<br>".join(facts) + "\n{ .accepted }"]
+    return _blocks(parts)
