@@ -19,7 +19,7 @@ jobs:
           path: trusted
           submodules: true
           persist-credentials: false
-      - uses: ./trusted/vendor/harnesscard
+      - uses: ./trusted/vendor/harnesscard # zizmor: ignore[self-repository] must be the base's copy
         with:
           cards: submissions
           submissions: submissions/*
