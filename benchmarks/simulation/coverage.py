@@ -11,9 +11,9 @@ from harnesscard.stats import variances
 from harnesscard.stats.anova import anova_by_task
 from harnesscard.stats.mixed import fit_mixed
 from harnesscard.stats.paired import paired_tests
-from harnesscard.stats.ratio import ratio_interval
 from harnesscard.stats.scores import score_interval
 from harnesscard.stats.variance_intervals import variance_interval
+from harnesscard.stats.variance_ratio import ratio_interval
 
 PROJECTIONS = {
     "hv": variances.across_harnesses,

@@ -24,8 +24,8 @@ from harnesscard.stats import variances
 from harnesscard.stats.anova import Anova, anova_by_run, anova_by_task
 from harnesscard.stats.common import ALPHA, FEWEST_TASKS, ROUNDING, Floats
 from harnesscard.stats.paired import paired_tests
-from harnesscard.stats.ratio import ratio_interval
 from harnesscard.stats.variance_intervals import variance_interval
+from harnesscard.stats.variance_ratio import ratio_interval
 from harnesscard.stats.variances import Form, Projection, across_harnesses, across_models
 
 

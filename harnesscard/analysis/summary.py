@@ -143,7 +143,7 @@ def _best_model(cells: list[Cell], pairs: list[Pair]) -> str:
             return f"{top.label} has the lead, but on too few shared tasks to call it the best"
         if len(cells) == 2:
             return f"{top.label} is ahead of {closest.b} (by {gap})"
-        return f"{top.label} is ahead of all {len(cells) - 1} other models ({closest.b} by {gap})"
+        return f"{top.label} is ahead of every other model ({closest.b}, the closest, by {gap})"
     if len(cells) == 2:
         return f"these data cannot tell {closest.a} from {closest.b} (a gap of {gap})"
     rivals = [
@@ -180,7 +180,7 @@ def _one_model(entries: list[Entry]) -> str:
         return said
     said += f" and {points(worst.score)} under {worst.harness.label}"
     if len(entries) > 2:
-        return f"{said}, the two ends of {len(entries)} harnesses"
+        return f"{said}, its highest and lowest scores under {len(entries)} harnesses"
     gap, interval = harness_gap([best], [worst])
     if gap is None or interval is None:
         return f"{said}, a gap that has no interval"

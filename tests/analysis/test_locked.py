@@ -94,7 +94,7 @@ def test_29_against_28_of_500_is_not_distinguishable():
 
 def test_a_winner_must_beat_every_other_model():
     rows = two_models("h", "h") + cell("c", "h", solves(10, 100))
-    assert "a is ahead of all 2 other models (b by 40.0" in run(rows).summary
+    assert "a is ahead of every other model (b, the closest, by 40.0" in run(rows).summary
     rows += cell("d", "h", solves(78, 100))
     assert run(rows).summary.endswith("it is not clearly ahead of d.")
 

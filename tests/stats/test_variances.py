@@ -9,8 +9,8 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from harnesscard.stats import variances
 from harnesscard.stats.anova import anova_by_run, anova_by_task
-from harnesscard.stats.ratio import ratio_interval
 from harnesscard.stats.variance_intervals import variance_interval
+from harnesscard.stats.variance_ratio import ratio_interval
 
 SHAPES = [(30, 2, 2), (40, 3, 4), (11, 5, 4)]
 
