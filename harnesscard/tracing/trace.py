@@ -15,10 +15,16 @@ from harnesscard.redaction import redact
 from harnesscard.text import count, series
 from harnesscard.tracing.cautions import group_cautions, warning
 from harnesscard.tracing.estimates import Estimates, common_counting
-from harnesscard.tracing.groups import TraceComparison, TraceGroup, compare_groups, group_runs
+from harnesscard.tracing.groups import (
+    TraceComparison,
+    TraceGroup,
+    compare_groups,
+    estimates_of,
+    group_runs,
+)
 from harnesscard.tracing.logs import find_logs
 from harnesscard.tracing.runs import Run
-from harnesscard.tracing.supplied import Given, load_progress, load_relevant
+from harnesscard.tracing.supplied import EVERY_RUN, Given, load_progress, load_relevant
 from harnesscard.tracing.workers import Job, Measurer, Outcome, plan_jobs, run_jobs
 from harnesscard.trajectories.record import ON_REQUEST, Kind
 
@@ -60,12 +66,14 @@ class Trace:
     def to_dict(self) -> dict[str, Any]:
         """Return the trace as `--format json` prints it."""
         findings = list(self.findings)
+        whole = estimates_of(self.groups[0])
         if len(self.groups) > 1:
+            whole = Estimates(self._runs, common_counting(self._runs))
             pooled = f"the top-level metrics pool {len(self.groups)} groups"
             scope = "on the anomalies that all of them can show; `groups` has each alone"
             findings.append(warning("pooled-groups", f"{pooled}, {scope}"))
         return {
-            **Estimates(self._runs, common_counting(self._runs)).to_dict(),
+            **whole.to_dict(),
             "groups": [group.to_dict() for group in self.groups],
             "comparisons": [comparison.to_dict() for comparison in self.comparisons],
             "damaged": self.damaged,
@@ -155,7 +163,8 @@ def _left_out(
         what = f"{count(len(skipped), 'file')} that no reader knows as a trajectory"
         yield warning("skipped-file", f"passed over {what}: {series(skipped, most=3)}")
     for supplied in (measurer.relevant, measurer.progress):
-        unused = [f"`{key}`" for key in supplied.lists if (supplied.origin, key) not in used]
+        keys = [key for key in supplied.lists if key != EVERY_RUN]
+        unused = [f"`{key}`" for key in keys if (supplied.origin, key) not in used]
         if unused and measurer.task is None:
             message = f"no run takes its list from {series(unused, 'or', most=3)}"
             yield warning("unused-entry", message, supplied.origin)

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from harnesscard.trajectories.record import Passage
 
+Integers = NDArray[np.int64]
+
 _WORD_BYTES = 32
 _FOLD = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 0
@@ -52,29 +54,32 @@ def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     return hashes, np.diff(np.searchsorted(starts, edges), prepend=0)
 
 
-def _changes(passages: list[Passage], steps: int) -> tuple[NDArray[np.int64], ...]:
-    """Return the word, the step and the size of each change in a count, by word and then step."""
-    keys, sizes = _words([passage.text for passage in passages])
-    # The low bits take the step, and below it whether the word leaves.
-    bits = (2 * steps + 1).bit_length()
-    signed = keys.view(np.int64)
-    signed &= -1 << bits
-    enters = [2 * passage.enters for passage in passages]
-    leaves = [2 * p.leaves + 1 if p.leaves and p.leaves <= steps else 0 for p in passages]
-    leaving = np.empty(0, np.int64)
-    if any(leaves):
-        marks = np.repeat(leaves, sizes)
-        leaving = (signed | marks)[marks != 0]
-    signed |= np.repeat(enters, sizes)
-    events = np.concatenate([signed, leaving]) if len(leaving) else signed
-    if not len(events):
-        return events, events, events
-    events.sort()
-    bounds = np.flatnonzero(np.concatenate([[True], events[1:] != events[:-1], [True]]))
-    distinct, size = events[bounds[:-1]], np.diff(bounds)
+def _events(passages: list[Passage], steps: int, bits: int) -> tuple[Integers, Integers]:
+    """Return a sorted key for each word that enters or leaves, and the size of each input.
+
+    A key's low `bits` hold the step, and below it whether the word leaves.
+    """
+    hashes, sizes = _words([passage.text for passage in passages])
+    keys = hashes.view(np.int64)
+    keys &= -1 << bits
+    enters = np.array([passage.enters for passage in passages])
+    leaves = np.array([passage.leaves or steps + 1 for passage in passages])
+    moved = np.bincount(enters, sizes, steps + 2) - np.bincount(leaves, sizes, steps + 2)
+    goes = leaves <= steps
+    leaving = keys[np.repeat(goes, sizes)] | np.repeat(2 * leaves[goes] + 1, sizes[goes])
+    keys |= np.repeat(2 * enters, sizes)
     if len(leaving):
-        size *= 1 - 2 * (distinct & 1)
-    return distinct >> bits, (distinct & ((1 << bits) - 1)) >> 1, size
+        keys = np.concatenate([keys, leaving])
+    keys.sort()
+    return keys, np.cumsum(moved[1:-1]).astype(np.int64)
+
+
+def _runs(values: Integers) -> tuple[Integers, Integers]:
+    """Return where each run of equal values starts, and its length."""
+    differs = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:-1])
+    bounds = np.flatnonzero(differs)
+    return bounds[:-1], bounds[1:] - bounds[:-1]
 
 
 def lexical_drift(passages: list[Passage], steps: int) -> NDArray[np.float64] | None:
@@ -86,29 +91,34 @@ def lexical_drift(passages: list[Passage], steps: int) -> NDArray[np.float64] | 
     """
     if not passages:
         return None
-    word, step, change = _changes(passages, steps)
-    if not len(word):
+    bits = (2 * steps + 1).bit_length()
+    events, words = _events(passages, steps, bits)
+    if not words[0]:
         return None
-    bounds = np.flatnonzero(np.concatenate([[True], word[1:] != word[:-1], [True]]))
-    heads, lengths = bounds[:-1], np.diff(bounds)
-    first = np.where(step[heads] == 1, change[heads], 0)
-    if not first.any():
-        return None
+    starts, change = _runs(events)
+    keys = events.take(starts)
+    moment = keys & ((1 << bits) - 1)
+    if len(events) > words[-1]:
+        change *= np.tile([1, -1], steps + 1).take(moment)
+    heads, lengths = _runs(keys >> bits)
+    first = np.where(moment[heads] == 2, change[heads], 0)
     after = np.cumsum(change)
     after -= np.repeat(after[heads] - change[heads], lengths)
     before = after - change
+
+    def running(values: NDArray[Any]) -> NDArray[np.float64]:
+        return np.cumsum(np.bincount(moment, values, 2 * steps + 2), dtype=np.float64)[3::2]
+
     smoothed = np.arange(1.0, after.max() + 2)
     logs = np.log(smoothed)
     weighted, first_logs = smoothed * logs, np.repeat(logs[first], lengths)
-
-    def running(values: NDArray[Any]) -> NDArray[np.float64]:
-        return np.cumsum(np.bincount(step, values, steps + 1), dtype=np.float64)[1:]
-
-    sums = running(weighted[after] - weighted[before] - change * first_logs) - logs[first].sum()
+    terms = weighted.take(after)
+    terms -= weighted.take(before)
+    terms -= change * first_logs
+    sums = running(terms) - logs[first].sum()
     # A word of the first input is among the distinct ones whatever its count.
-    appears = (before == 0).view(np.int8) - (after == 0).view(np.int8)
-    distinct = running(appears * (first_logs == 0)) + np.count_nonzero(first)
-    words = running(change) + distinct
-    drift = sums / words + np.log((first.sum() + distinct) / words)
+    appears = ((before == 0).view(np.int8) - (after == 0).view(np.int8)) * (first_logs == 0)
+    distinct = running(appears) + np.count_nonzero(first)
+    drift = sums / (words + distinct) + np.log((words[0] + distinct) / (words + distinct))
     # Rounding in the running sums must not show as drift.
     return np.where(drift > 1e-12, drift, 0.0)

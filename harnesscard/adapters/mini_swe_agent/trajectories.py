@@ -26,7 +26,7 @@ from harnesscard.trajectories.record import Call, Cut, Kind, Limit, Step, Trajec
 from harnesscard.trajectories.recorder import Recorder
 
 _SHOWS = frozenset(Kind) - {Kind.FAILED_VALIDATION, Kind.REJECTED_PATCH}
-_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
+_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n([^\n]*+(?:\n(?!```)[^\n]*+)*+)\n```")
 _EXIT_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>|"returncode": (-?\d{1,9})')
 _ELIDED = re.compile(r'<elided_chars>\s*(\d{1,15}) characters elided|"elided_chars": (\d{1,15})')
 _SECONDS = re.compile(r"timed out after (\d+(?:\.\d+)?) ?s")
@@ -253,8 +253,9 @@ class _TextReader(_Reader):
         step.calls = step.calls or [Call("bash", step.reply)]
         call = step.calls[0]
         call.output, call.cut = text, _cut(text, None)
-        if printed := re.search(r"<output>\n(.*)</output>", text, re.DOTALL):
-            call.raw_output = printed[1]
+        start, end_of_output = text.find("<output>\n"), text.rfind("</output>")
+        if 0 <= start < end_of_output:
+            call.raw_output = text[start + len("<output>\n") : end_of_output]
         call.exit_code = int(code[1] or code[2]) if code else None
         call.timed_out = code is None and all(mark in text for mark in self._timeout_marks)
         call.failed = call.timed_out or bool(call.exit_code)
