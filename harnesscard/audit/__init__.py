@@ -1,0 +1,6 @@
+"""Check a card's claims against the settings that runs record and against what they did."""
+
+from harnesscard.audit.auditing import audit
+from harnesscard.audit.records import Audit, Claim, Evidence, NoRunsError, Verdict
+
+__all__ = ["Audit", "Claim", "Evidence", "NoRunsError", "Verdict", "audit"]

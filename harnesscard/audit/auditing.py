@@ -1,0 +1,114 @@
+"""Audit a card: read the runs, check each, and give the verdicts."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from harnesscard.adapters.harbor.trajectories import detect as is_trial
+from harnesscard.adapters.source import DOCUMENT_LIMIT, Source
+from harnesscard.audit.case import Case
+from harnesscard.audit.checks import CHECKS
+from harnesscard.audit.claims import Claims
+from harnesscard.audit.confinement import escapes, reaches_out
+from harnesscard.audit.identity import check_identity
+from harnesscard.audit.records import Audit, NoRunsError
+from harnesscard.audit.runs import Recorded, RunReader
+from harnesscard.audit.settings import check_settings
+from harnesscard.audit.signs import Sign
+from harnesscard.audit.tally import Tally
+from harnesscard.audit.verdicts import file_finding, judge, list_findings, list_undisclosed
+from harnesscard.card.model import Card
+from harnesscard.files import FileError, StrPath
+from harnesscard.findings import Finding, Severity
+from harnesscard.text import series
+from harnesscard.tracing.logs import Log, find_logs
+
+
+def audit(
+    card: Card,
+    paths: Iterable[StrPath],
+    *,
+    confine: Path | None = None,
+    max_size: int | None = None,
+    on_read: Callable[[int, int], None] | None = None,
+) -> Audit:
+    """Give each of a card's claims a verdict, over all the runs in some files and folders.
+
+    Args:
+        card: The card.
+        paths: Logs, Harbor trials or jobs, OpenHands conversations, or folders that hold them.
+        confine: The folder that no path, link or reference between files may lead out of.
+        max_size: The most bytes that one JSON document or archive member may unpack to.
+        on_read: Called with the number of logs read so far, and their total.
+
+    Raises:
+        InputError: A path is missing. It is a `NoRunsError` if no run could be read, or if
+            something leads out of `confine`.
+    """
+    logs = _find([_whole_run(Path(path)) for path in paths], confine)
+    claims, tally = Claims(card), Tally()
+    reader = RunReader(claims, max_size or DOCUMENT_LIMIT, confine)
+    runs = settings_only = 0
+    tasks: set[str] = set()
+    damaged: list[Finding] = []
+    unread: dict[str, Finding] = {}
+    for item in reader.read_all(logs, on_read):
+        if isinstance(item, FileError):
+            damaged.append(file_finding("unreadable-trajectory", item))
+            continue
+        runs, settings_only = runs + 1, settings_only + (not item.has_log)
+        if item.has_log and item.run.task:
+            tasks.add(item.run.task)
+        tally.add(item.run, _signs(Case(claims, item.run, item.draft)))
+        if (trouble := _unread(item)) and trouble.cause not in unread:
+            unread[trouble.cause] = file_finding("settings-not-read", trouble)
+    if not runs:
+        why = "no run could be read" if damaged else "no trajectory or record of a run was found"
+        raise NoRunsError(why, damaged)
+    judged = judge(claims, tally)
+    findings = [*list_findings(judged, tally, runs), *damaged, *unread.values()]
+    undisclosed = list_undisclosed(claims, tally)
+    return Audit(
+        card.fingerprint,
+        runs,
+        settings_only,
+        len(damaged),
+        frozenset(tasks),
+        judged,
+        undisclosed,
+        findings,
+    )
+
+
+def _whole_run(path: Path) -> Path:
+    """A Harbor trial's result stands for the trial, with its trajectory."""
+    is_result = path.name == "result.json" and path.is_file()
+    return path.parent if is_result and is_trial(Source(path.parent)) else path
+
+
+def _find(paths: list[Path], confine: Path | None) -> list[Log]:
+    errors = list(escapes(paths, confine)) if confine else []
+    logs = [] if errors else find_logs(paths)
+    if confine:
+        cause = "the rest of this run is outside the folder"
+        errors += [FileError(log.path, cause) for log in logs if reaches_out(log.path, confine)]
+    if errors:
+        findings = (file_finding("outside-folder", error, Severity.ERROR) for error in errors)
+        raise NoRunsError(
+            "nothing was read, as the folder does not hold all its files", dict.fromkeys(findings)
+        )
+    return logs
+
+
+def _signs(case: Case) -> Iterator[Sign]:
+    for check in (check_identity, check_settings, *CHECKS):
+        yield from check(case)
+
+
+def _unread(item: Recorded) -> FileError | None:
+    if item.trouble:
+        return FileError(item.trouble.path, f"{item.trouble.cause}, so only the log is audited")
+    if item.draft is None or not item.draft.unread:
+        return None
+    keys = series(sorted({f"`{setting.key}`" for setting in item.draft.unread}), most=5)
+    cause = f"the run also sets {keys}, which no field of a card is checked against"
+    return FileError(item.run.file, cause)

@@ -1,0 +1,167 @@
+"""Compare a card with the settings that a run records, and with its tool's defaults."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.adapters.drafting import Draft
+from harnesscard.adapters.drafting.names import WITHHELD
+from harnesscard.adapters.drafting.record import Value
+from harnesscard.audit.case import Case
+from harnesscard.audit.claims import TOOLS, leaves
+from harnesscard.audit.comparing import shown
+from harnesscard.audit.identity import is_same_harness
+from harnesscard.audit.names import is_same_model, lacking, letters, spelt
+from harnesscard.audit.signs import Sign, Stance
+from harnesscard.card.fingerprint import is_digest
+from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, PROVIDER_DEFAULT, is_number
+
+# Every flag and file that sets one of these ends up in a Harbor trial's record.
+_THROUGH_HARBOR = (
+    "/execution/task_timeout_seconds",
+    "/execution/timeout_multiplier",
+    "/execution/max_steps",
+    "/execution/resources",
+    "/scheduling/task_max_attempts",
+)
+_PLACEMENT = ("/execution/runtime", "/execution/sandbox", "/execution/provider")
+# A runner sets these around the harness, whose own record knows nothing of it.
+_BY_A_RUNNER = (
+    *_PLACEMENT,
+    "/execution/task_timeout_seconds",
+    "/execution/network",
+    "/execution/user",
+    "/execution/resources",
+    "/scheduling/task_max_attempts",
+)
+# The record has a switch, and which words describe it is a matter of judgement.
+_INTERPRETED = ("/verification/anomaly_detection", "/verification/final_validation")
+_UNITS = {"size": "unit", "value": "unit", "keep_first": "keep_unit", "keep_last": "keep_unit"}
+
+
+def check_settings(case: Case) -> Iterator[Sign]:
+    """Yield a sign for each value of the card that would be drafted from the run."""
+    if case.draft is None:
+        return
+    is_same = is_same_harness(case)
+    for at, value in case.draft.values.items():
+        # A stated value with no place is a draft's way of writing, and not a setting.
+        if (value.basis != "default" and not value.place) or at.startswith("/harness/"):
+            continue
+        for pointer, seen in leaves(value.value, at):
+            if _is_recorded(case, case.draft, pointer, value):
+                yield from _recorded(case, pointer, seen, value)
+            elif is_same:
+                yield from _default(case, pointer, seen)
+
+
+def _is_recorded(case: Case, draft: Draft, pointer: str, value: Value) -> bool:
+    """Tell a setting of this run from what its tool usually does."""
+    if pointer.startswith(f"{TOOLS}/"):
+        # Records name their tools, and say no more of them than a timeout.
+        return value.basis != "default" and pointer.endswith("/timeout_seconds")
+    if value.basis != "default":
+        return True
+    if value.place is None:
+        return False
+    if value.value == PROVIDER_DEFAULT:
+        # A record holds every argument of the model's calls, unless a class of its own makes them.
+        return is_same_harness(case) and not any(at.endswith("/model_class") for at in draft.values)
+    return case.run.format == "atif" and pointer.startswith(_THROUGH_HARBOR)
+
+
+def _recorded(case: Case, pointer: str, seen: Any, value: Value) -> Iterator[Sign]:
+    if pointer == TOOLS or (pointer.startswith(TOOLS) and not case.claims.members(TOOLS)):
+        return
+    file, key = (value.place.file, value.place.key) if value.place else (None, None)
+    for sign in shown(case.claims, pointer, seen, ""):
+        claimed = case.claims.values.get(sign.pointer)
+        what = _describe(sign.pointer, pointer, claimed, seen)
+        if value.basis == "default":
+            text = f"the record leaves it unset, which gives {what}"
+        else:
+            text = f"the record gives {what}"
+        if claimed == PER_TASK and "/override_" in (key or "") and seen != PER_TASK:
+            sign = sign._replace(stance=Stance.CONTRADICTS)
+            text += " to every task"
+        elif sign.stance != Stance.UNDISCLOSED:
+            sign = sign._replace(stance=_tempered(case, sign, seen, value))
+        if sign.stance == Stance.UNDISCLOSED and (seen == PER_MODEL or _is_unsure(pointer, seen)):
+            continue
+        yield sign._replace(text=text, basis="config", file=file, key=key)
+
+
+def _describe(claim: str, pointer: str, claimed: Any, seen: Any) -> str:
+    if isinstance(claimed, list) and isinstance(seen, list):
+        extra, missing = lacking(seen, claimed), lacking(claimed, seen)
+        parts = [f"with {spelt(extra)}"] * bool(extra) + [f"without {spelt(missing)}"] * bool(
+            missing
+        )
+        if parts:
+            return f"a list {', and '.join(parts)}"
+    if claim != pointer and pointers.is_within(pointer, claim):
+        return f"{spelt(seen)} as {spelt(pointer.removeprefix(claim + '/'))}"
+    return spelt(seen)
+
+
+def _is_unsure(pointer: str, seen: Any) -> bool:
+    # A draft also calls the list open where it cannot tell.
+    return pointer == "/tool/open_list" and seen is True
+
+
+def _tempered(case: Case, sign: Sign, seen: Any, value: Value) -> Stance:
+    """Hold back where an honest card can differ from the record, or agree with it by chance."""
+    pointer, claimed = sign.pointer, case.claims.values[sign.pointer]
+    if _is_unsure(pointer, seen) or _has_other_unit(case, pointer):
+        return Stance.INCONCLUSIVE
+    if pointer.startswith("/extensions/"):
+        alike = type(claimed) is type(seen) or (is_number(claimed) and is_number(seen))
+        return (
+            sign.stance if alike and is_digest(claimed) == is_digest(seen) else Stance.INCONCLUSIVE
+        )
+    if case.run.format == "openhands" and pointer in _PLACEMENT and seen in ("local", NONE):
+        # An agent server inside a container records a local workspace too.
+        return Stance.INCONCLUSIVE if sign.stance != Stance.CONTRADICTS else Stance.DEPARTS
+    if sign.stance != Stance.CONTRADICTS:
+        return sign.stance
+    if pointer.startswith("/models/") and pointer.endswith("/id"):
+        return _helper_stance(case, claimed, seen, value)
+    if pointer == "/execution/provider" and letters(claimed) == letters(seen):
+        return Stance.CONFIRMS
+    is_wrapped = case.claims.members("/harness/runner") and case.run.format != "atif"
+    if is_wrapped and pointer.startswith(_BY_A_RUNNER):
+        return Stance.DEPARTS
+    if pointer in _INTERPRETED and NONE not in (claimed, seen):
+        return Stance.INCONCLUSIVE
+    return Stance.CONTRADICTS
+
+
+def _has_other_unit(case: Case, pointer: str) -> bool:
+    holder, _, key = pointer.rpartition("/")
+    if key not in _UNITS or case.draft is None:
+        return False
+    unit = f"{holder}/{_UNITS[key]}"
+    value = case.draft.value_at(unit)
+    seen = value.value.get(_UNITS[key]) if value and isinstance(value.value, dict) else None
+    units = {case.claims.get(unit), seen or case.drafted(unit)}
+    return len(units - {None}) > 1
+
+
+def _helper_stance(case: Case, claimed: str, seen: str, value: Value) -> Stance:
+    if seen.startswith(WITHHELD) and value.place and isinstance(value.place.found, str):
+        seen = value.place.found
+    ids = [case.run.model if model == "primary" else model for model in (claimed, seen)]
+    if ids[0] is None or ids[1] is None or any(str(name).startswith(WITHHELD) for name in ids):
+        return Stance.INCONCLUSIVE
+    return Stance.CONFIRMS if is_same_model(ids[0], ids[1]) else Stance.CONTRADICTS
+
+
+def _default(case: Case, pointer: str, seen: Any) -> Iterator[Sign]:
+    if pointer.startswith(f"{TOOLS}/") and pointer not in case.claims.values:
+        return
+    for sign in shown(case.claims, pointer, seen, ""):
+        if sign.stance != Stance.UNDISCLOSED:
+            what = _describe(sign.pointer, pointer, case.claims.values[sign.pointer], seen)
+            stance = Stance.DEPARTS if sign.stance == Stance.CONTRADICTS else Stance.INCONCLUSIVE
+            text = f"the tool's default is {what}, but the run does not record it"
+            yield Sign(sign.pointer, stance, text, basis="default")

@@ -1,0 +1,89 @@
+"""Turn a tally into claims with verdicts, undisclosed values and findings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harnesscard import pointers
+from harnesscard.audit.claims import Claims
+from harnesscard.audit.identity import NAME
+from harnesscard.audit.names import spelt
+from harnesscard.audit.records import Claim, Evidence, Undisclosed, Verdict
+from harnesscard.audit.signs import Stance
+from harnesscard.audit.tally import Tally, clean
+from harnesscard.card.fields import field_at, fields
+from harnesscard.files import FileError
+from harnesscard.findings import Finding, Severity
+from harnesscard.redaction import MASK, is_secret_name
+from harnesscard.text import count
+
+_SHOWN = {
+    Verdict.CONTRADICTED: (Stance.CONTRADICTS,),
+    Verdict.CONFIRMED: (Stance.CONFIRMS,),
+    Verdict.NOT_EXERCISED: (Stance.UNREACHED, Stance.DEPARTS, Stance.INCONCLUSIVE),
+    Verdict.NOT_OBSERVABLE: (Stance.DEPARTS, Stance.INCONCLUSIVE),
+}
+
+
+def judge(claims: Claims, tally: Tally) -> list[Claim]:
+    """Give every claim its verdict."""
+    judged = []
+    for pointer, value in claims.values.items():
+        verdict = tally.verdict(pointer)
+        evidence = tally.evidence(pointer, _SHOWN[verdict])
+        judged.append(
+            Claim(clean(pointer), _masked(value, pointers.split(pointer)[-1]), verdict, evidence)
+        )
+    return judged
+
+
+def _masked(value: Any, key: str) -> Any:
+    if isinstance(value, dict):
+        return {clean(name): _masked(member, name) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    return MASK if is_secret_name(key) else clean(value)
+
+
+def list_undisclosed(claims: Claims, tally: Tally) -> list[Undisclosed]:
+    """List what the runs show and the card does not say, in the schema's order."""
+    order = {pointer: index for index, pointer in enumerate(fields())}
+
+    def place(pointer: str) -> tuple[int, str]:
+        field = field_at(pointer)
+        return order[field.pointer] if field else len(order), pointer
+
+    return [
+        Undisclosed(clean(pointer), tally.evidence(pointer, [Stance.UNDISCLOSED]))
+        for pointer in sorted(tally.pointers(Stance.UNDISCLOSED), key=place)
+        if pointer not in claims.values
+    ]
+
+
+def list_findings(judged: list[Claim], tally: Tally, runs: int) -> Iterator[Finding]:
+    """Yield an error for each contradiction, and a warning for each doubt that nothing settles."""
+    for claim in judged:
+        if claim.verdict == Verdict.CONTRADICTED:
+            share = f"{tally.runs(claim.pointer, Stance.CONTRADICTS):,} of {count(runs, 'run')}"
+            ending = f"; {share} contradict it" if runs > 1 else ""
+            yield _about(claim, "contradicted-claim", Severity.ERROR, claim.evidence[0], ending)
+    for claim in judged:
+        doubts = tally.evidence(claim.pointer, [Stance.DEPARTS])
+        if doubts and claim.pointer == NAME:
+            yield _about(claim, "other-harness", Severity.WARNING, doubts[0], "")
+        elif doubts and claim.verdict not in (Verdict.CONFIRMED, Verdict.CONTRADICTED):
+            ending = "; this is no contradiction, as something unseen may have changed it"
+            yield _about(claim, "default-differs", Severity.WARNING, doubts[0], ending)
+
+
+def _about(claim: Claim, rule: str, severity: Severity, first: Evidence, ending: str) -> Finding:
+    spot = f" ({first.spot})" if first.spot else ""
+    said = "listed" if claim.value == {} else spelt(claim.value)
+    message = f"`{claim.pointer}` is {said} in the card, and {first.message}{spot}{ending}"
+    return Finding(rule, severity, message, first.file, pointer=claim.pointer)
+
+
+def file_finding(rule: str, error: FileError, severity: Severity = Severity.WARNING) -> Finding:
+    """Return a file's error as a finding."""
+    return Finding(rule, severity, clean(error.cause), clean(error.path), error.line)
