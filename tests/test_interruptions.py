@@ -113,8 +113,9 @@ def test_ctrl_c_stops_the_workers_of_trace_too(tmp_path):
     require(Path("/proc/self/task").exists(), "there is no /proc to find the workers in")
     sample = max(TRAJECTORIES.rglob("*.json"), key=lambda path: path.stat().st_size).read_bytes()
     (runs := tmp_path / "runs").mkdir()
-    for number in range(1500):
-        (runs / f"{number}.json").write_bytes(sample)
+    # A pool is started only for enough bytes.
+    for number in range(400):
+        (runs / f"{number}.json").write_bytes(sample.ljust(64 * 1024))
     arguments = ["trace", runs, "--jobs", "2", "-o", tmp_path / "out"]
     process = start(*arguments, preexec_fn=in_its_own_job)
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
