@@ -55,6 +55,14 @@ def test_a_scale_does_not_magnify_small_gaps(scores, ends):
     assert score_span(scores) == ends
 
 
+@pytest.mark.parametrize(("name", "limits"), [("ranking", "get_xlim"), ("interaction", "get_ylim")])
+def test_the_papers_13_points_are_drawn_on_a_scale_of_20(name, limits):
+    with drawn(plot(PAPER, name)) as figure:
+        for axes in figure.axes:
+            low, high = getattr(axes, limits)()
+            assert 20 <= high - low < 25
+
+
 def test_shortened_names_show_where_they_differ():
     assert list(labels(LONG, 12).values()) == ["…70B-Instru…", "…8B-Instruc…"]
     alike = [f"{'x' * 30}-{a}-{'y' * 30}-{b}-{'z' * 30}" for a in "ab" for b in "ab"]

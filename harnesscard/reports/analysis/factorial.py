@@ -207,13 +207,13 @@ def _reversals(grid: Factorial, reversals: Reversals) -> list[Block]:
     plot = interaction(_cells(grid), reversals.list)
     if not reversals.count:
         return [Paragraph(text), plot]
+    text += " Noise alone can make a reversal"
     if reversals.supported is None:
-        text += f" Noise alone can do that, and these cannot be tested ({_why_not(grid)})."
+        text += f", and these cannot be tested ({_why_not(grid)})."
     else:
         text += (
-            " Noise alone can do that. A reversal is supported if both its gaps have a paired p "
-            "below 0.05, unadjusted for the number of tests: that holds for "
-            f"{reversals.supported or 'none'}."
+            f". In {reversals.supported or 'none'} of these, both gaps have a paired p below 0.05, "
+            "unadjusted for the number of tests. Such a reversal is called supported."
         )
     columns: list[Column[Reversal]] = [
         Column("Model A", lambda one: one.models[0], numeric=False),

@@ -167,7 +167,7 @@ def _pairs(analysis: Analysis, tested: list[Pair]) -> list[Block]:
     return [
         Paragraph(
             f"The tests tell two models apart in {apart:,} of {count(len(tested), 'pair')}, "
-            "at the 5% level after Holm's correction."
+            "at the 5% level after Holm's correction within each harness."
         ),
         Listing(
             "Differences between two models under one harness, on the tasks that both ran.",

@@ -80,7 +80,7 @@ def _adjusted(analysis: Analysis) -> list[Block]:
             "tasks as fixed, and say nothing of other tasks.",
             "note",
         ),
-        *ranking(entries, "Adjusted score", caption),
+        *ranking(entries, "Adjusted score (observational)", caption),
     ]
 
 

@@ -105,6 +105,7 @@ def _draw(figure: Figure, scores: Scores, panels: Panels, named: list[str]) -> N
 
     spare = grid[0, 0]
     spare.update_datalim([(0, end) for end in score_span(scores.values())])
+    spare.autoscale_view()
     kinds = {reversal.supported for found in panels.values() for reversal in found}
     entries = [(spare.plot([], **looks[name])[0], names[name]) for name in named] + [
         (spare.plot([], linestyle="none", color=INK, **look)[0], text)

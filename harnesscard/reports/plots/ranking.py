@@ -66,4 +66,5 @@ def _draw(figure: Figure, groups: Mapping[str, Sequence[Entry]], axis: str) -> N
         axes.grid()
     scores = [entry.score for entries in groups.values() for entry in entries]
     panels[-1].update_datalim([(end, 0) for end in score_span(scores)])
+    panels[-1].autoscale_view()
     panels[-1].set_xlabel(axis)
