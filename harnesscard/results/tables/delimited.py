@@ -20,6 +20,7 @@ from harnesscard.results.tables.header import (
     header_rank,
     is_empty,
 )
+from harnesscard.results.tables.roles import role_of
 from harnesscard.results.tables.table import Codes, ColumnBuilder, Table
 from harnesscard.text import count
 
@@ -46,7 +47,8 @@ def read_delimited(pieces: Iterator[bytes], file: str, options: ReadOptions) -> 
     header = find_header(rows, options, file)
     used = ends[header.row]
     body = first[sum(len(line.encode()) for line in head[:used]) :]
-    return _Body(file, separator, header, used + 1).read(chain([body], pieces))
+    costs = [str(at) for at in header.needed if role_of(header.names[at], options) == "cost"]
+    return _Body(file, separator, header, used + 1, costs).read(chain([body], pieces))
 
 
 def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -80,12 +82,14 @@ def _ahead(
 class _Body:
     """The rows below the header."""
 
-    def __init__(self, file: str, separator: str, header: Header, line: int) -> None:
+    def __init__(
+        self, file: str, separator: str, header: Header, line: int, costs: list[str]
+    ) -> None:
         self.file, self.separator, self.header = file, separator, header
         self.line = line
         self.width = len(header.names)
         self.named_width = max(at for at, name in enumerate(header.names) if name) + 1
-        self.builder = ColumnBuilder()
+        self.builder = ColumnBuilder(verbatim=costs)
         self.lines: list[Codes] = []
 
     def read(self, pieces: Iterator[bytes]) -> Table:

@@ -57,7 +57,8 @@ def convert(
 ) -> tuple[Floats, Mask]:
     """Return each text's number, and which texts are none. Only unusual texts meet `parse`."""
     numbers = texts.cast(pl.Float64, strict=False).to_numpy().copy()
-    unusual = np.flatnonzero(~np.isfinite(numbers)) if plain_first else np.arange(len(texts))
+    filled = (texts != "").to_numpy()
+    unusual = np.flatnonzero(filled & ~np.isfinite(numbers) if plain_first else filled)
     bad = np.zeros(len(texts), np.bool_)
     for index, text in zip(unusual, texts.gather(unusual), strict=True):
         number = parse(text)
@@ -69,18 +70,25 @@ def convert(
 def read_costs(table: Table, name: str) -> Floats:
     """Return each row's dollars, or NaN."""
     column = table.columns[name]
-    texts = column.values.str.replace_all(_DOLLARS, "")
+    texts, point = column.values, "."
+    if texts.cast(pl.Float64, strict=False).null_count() > (texts == "").sum():
+        texts = texts.str.replace_all(_DOLLARS, "")
+        point = _decimal_mark(table, name, texts)
+    numbers, bad = convert(texts, lambda text: parse_number(text, point), point == ".")
+    cause = "is not a cost in US dollars; mend it, or leave costs out with --column cost="
+    refuse(table, name, bad | (numbers < 0) | (numbers > _MOST_DOLLARS), cause)
+    return numbers[column.codes]
+
+
+def _decimal_mark(table: Table, name: str, texts: pl.Series) -> str:
+    """Return the mark that a column's clear numbers use, which settles `1,234`."""
     unclear = texts.str.contains(_EITHER_WAY)
     has_comma = texts.filter(~unclear).str.contains(r",[0-9]*([eE].*)?$").any()
     has_point = texts.filter(~unclear).str.contains(r"\.[0-9]*([eE].*)?$").any()
     if has_comma == has_point:
         doubtful = unclear if has_comma else unclear & texts.str.contains(",")
         refuse(table, name, doubtful.to_numpy(), "could have a decimal or a thousands mark")
-    point = "," if has_comma and not has_point else "."
-    numbers, bad = convert(texts, lambda text: parse_number(text, point), point == ".")
-    cause = "is not a cost in US dollars; mend it, or leave costs out with --column cost="
-    refuse(table, name, bad | (numbers < 0) | (numbers > _MOST_DOLLARS), cause)
-    return numbers[column.codes]
+    return "," if has_comma and not has_point else "."
 
 
 def read_counts(table: Table, name: str) -> Floats:

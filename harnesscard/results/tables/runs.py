@@ -58,10 +58,14 @@ def _costs(attempts: Attempts) -> tuple[Any, Any]:
     size = len(attempts.runs)
     if attempts.costs is None:
         return np.zeros(size), np.zeros(size)
-    stated = np.argsort(attempts.costs)[: np.count_nonzero(~np.isnan(attempts.costs))]
+    stated = ~np.isnan(attempts.costs)
     groups = attempts.groups[stated]
     weights = None if attempts.trials is None else attempts.trials[stated]
-    return np.bincount(groups, attempts.costs[stated], size), np.bincount(groups, weights, size)
+    # Whole billionths of a dollar add up exactly, in any order.
+    billionths = attempts.costs[stated]
+    billionths *= 1e9
+    total = np.bincount(groups, np.rint(billionths, out=billionths), size) / 1e9
+    return total, np.bincount(groups, weights, size)
 
 
 def to_runs(attempts: Attempts) -> list[Run]:

@@ -1,6 +1,6 @@
 """A table of text. A column holds each distinct text once, so that it is parsed only once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -21,7 +21,10 @@ _CACHE_SLOTS = 2**17
 
 
 class Column(NamedTuple):
-    """Distinct texts, sorted and without outer spaces, and each row's index into them."""
+    """Texts without outer spaces, and each row's index into them.
+
+    The texts are distinct and sorted, but for a column that is kept verbatim.
+    """
 
     values: pl.Series
     codes: Codes
@@ -103,11 +106,26 @@ class _Coder:
         return Column(tidied.values, np.concatenate([moved[:0], *map(moved.take, self._pieces)]))
 
 
-class ColumnBuilder:
-    """Collects columns piece by piece, keeping only a code for each cell."""
+class _Verbatim:
+    """Keeps a column in which few texts repeat, so that numbering them would gain nothing."""
 
     def __init__(self) -> None:
-        self._coders: dict[str, _Coder] = {}
+        self._pieces: list[pl.Series] = []
+
+    def add(self, texts: pl.Series) -> None:
+        self._pieces.append(_tidy(texts.fill_null("")))
+
+    def finish(self) -> Column:
+        texts = pl.concat(self._pieces)
+        return Column(texts, np.arange(len(texts), dtype=np.uint32))
+
+
+class ColumnBuilder:
+    """Collects columns piece by piece. Of all but the `verbatim` ones it keeps only codes."""
+
+    def __init__(self, verbatim: Collection[str] = ()) -> None:
+        self._verbatim = verbatim
+        self._coders: dict[str, _Coder | _Verbatim] = {}
         self.height = 0
 
     def add(self, piece: pl.DataFrame) -> None:
@@ -115,7 +133,7 @@ class ColumnBuilder:
         given = piece.to_dict()
         for name in given:
             if name not in self._coders:
-                self._coders[name] = _Coder()
+                self._coders[name] = _Verbatim() if name in self._verbatim else _Coder()
                 self._coders[name].add(_blanks(self.height))
         for name, coder in self._coders.items():
             coder.add(given[name] if name in given else _blanks(piece.height))
