@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from harnesscard.adapters.drafting import Draft
 from harnesscard.adapters.harbor.trajectories import detect as is_trial
 from harnesscard.adapters.source import DOCUMENT_LIMIT, Source
 from harnesscard.audit.case import Case
@@ -47,6 +48,7 @@ def audit(
     logs = _find([_whole_run(Path(path)) for path in paths], confine)
     claims, tally = Claims(card), Tally()
     reader = RunReader(claims, max_size or DOCUMENT_LIMIT, confine)
+    checker = _Checker(claims)
     runs = settings_only = 0
     tasks: set[str] = set()
     damaged: list[Finding] = []
@@ -58,7 +60,7 @@ def audit(
         runs, settings_only = runs + 1, settings_only + (not item.has_log)
         if item.has_log and item.run.task:
             tasks.add(item.run.task)
-        tally.add(item.run, _signs(Case(claims, item.run, item.draft)))
+        tally.add(item.run, checker.signs(item))
         if (trouble := _unread(item)) and trouble.cause not in unread:
             unread[trouble.cause] = file_finding("settings-not-read", trouble)
     if not runs:
@@ -99,9 +101,21 @@ def _find(paths: list[Path], confine: Path | None) -> list[Log]:
     return logs
 
 
-def _signs(case: Case) -> Iterator[Sign]:
-    for check in (check_identity, check_settings, *CHECKS):
-        yield from check(case)
+class _Checker:
+    """Runs every check. Runs in a row often share their settings, which are compared once."""
+
+    def __init__(self, claims: Claims) -> None:
+        self._claims = claims
+        self._draft: Draft | None = None
+        self._of_settings: list[Sign] = []
+
+    def signs(self, item: Recorded) -> Iterator[Sign]:
+        case = Case(self._claims, item.run, item.draft)
+        if item.draft is not self._draft:
+            self._draft, self._of_settings = item.draft, list(check_settings(case))
+        yield from self._of_settings
+        for check in (check_identity, *CHECKS):
+            yield from check(case)
 
 
 def _unread(item: Recorded) -> FileError | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from harnesscard.adapters.drafting.names import WITHHELD, safe_name
@@ -13,6 +14,7 @@ from harnesscard.text import series, shorten
 _SNAPSHOT = re.compile(r"[-@:]?(latest|[0-9]{4}-?[0-9]{2}-?[0-9]{2})?(-v[0-9]:[0-9])?$")
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """Return what a name shares with the stand-in that a draft writes for it."""
     if name.startswith(WITHHELD):
@@ -50,7 +52,7 @@ def named(names: Iterable[str]) -> str:
 def spelt(value: Any) -> str:
     """Spell a value as a card does."""
     if is_number(value):
-        return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.6g}"
+        return f"{value:.10g}" if isinstance(value, float) else str(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list) and all(isinstance(item, str) for item in value):

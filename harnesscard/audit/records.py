@@ -30,7 +30,7 @@ class Evidence:
         sample: Which run of the file it is, where a file holds several.
         step: The agent's step, from 1.
         key: The JSON Pointer of a setting in the file.
-        runs: How many runs this stands for.
+        runs: How many runs show it. Of those that stayed under a limit, the nearest is given.
     """
 
     message: str
@@ -50,11 +50,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Claim:
-    """A value of the card, and its verdict. The evidence that decides it comes first."""
+    """A value of the card, and its verdict. `runs` are those that confirm or contradict it."""
 
     pointer: str
     value: Any
     verdict: Verdict
+    runs: int
     evidence: list[Evidence]
 
 

@@ -85,7 +85,8 @@ def _recorded(case: Case, pointer: str, seen: Any, value: Value) -> Iterator[Sig
             sign = sign._replace(stance=Stance.CONTRADICTS)
             text += " to every task"
         elif sign.stance != Stance.UNDISCLOSED:
-            sign = sign._replace(stance=_tempered(case, sign, seen, value))
+            stance, reason = _excuse(case, sign, seen) or (_refined(case, sign, seen, value), "")
+            sign, text = sign._replace(stance=stance), text + reason
         if sign.stance == Stance.UNDISCLOSED and (seen == PER_MODEL or _is_unsure(pointer, seen)):
             continue
         yield sign._replace(text=text, basis="config", file=file, key=key)
@@ -109,31 +110,42 @@ def _is_unsure(pointer: str, seen: Any) -> bool:
     return pointer == "/tool/open_list" and seen is True
 
 
-def _tempered(case: Case, sign: Sign, seen: Any, value: Value) -> Stance:
-    """Hold back where an honest card can differ from the record, or agree with it by chance."""
+def _excuse(case: Case, sign: Sign, seen: Any) -> tuple[Stance, str] | None:
+    """Say why an honest card can differ from the record here, or a false one agree with it."""
     pointer, claimed = sign.pointer, case.claims.values[sign.pointer]
-    if _is_unsure(pointer, seen) or _has_other_unit(case, pointer):
-        return Stance.INCONCLUSIVE
-    if pointer.startswith("/extensions/"):
-        alike = type(claimed) is type(seen) or (is_number(claimed) and is_number(seen))
-        return (
-            sign.stance if alike and is_digest(claimed) == is_digest(seen) else Stance.INCONCLUSIVE
-        )
+    differs = sign.stance == Stance.CONTRADICTS
+    if _is_unsure(pointer, seen):
+        return Stance.INCONCLUSIVE, ", as it does wherever it may not name every tool"
+    if _has_other_unit(case, pointer):
+        return Stance.INCONCLUSIVE, ", in another unit"
     if case.run.format == "openhands" and pointer in _PLACEMENT and seen in ("local", NONE):
-        # An agent server inside a container records a local workspace too.
-        return Stance.INCONCLUSIVE if sign.stance != Stance.CONTRADICTS else Stance.DEPARTS
+        stance = Stance.DEPARTS if differs else Stance.INCONCLUSIVE
+        return stance, ", as it also does for an agent server inside a container"
+    if not differs:
+        return None
+    is_wrapped = case.claims.members("/harness/runner") and case.run.format != "atif"
+    if is_wrapped and pointer.startswith(_BY_A_RUNNER):
+        return Stance.DEPARTS, ", but the card's runner may set it from outside"
+    is_worded = pointer in _INTERPRETED and NONE not in (claimed, seen)
+    if is_worded or (pointer.startswith("/extensions/") and not _is_alike(claimed, seen)):
+        return Stance.INCONCLUSIVE, ", which may be the same in other words"
+    return None
+
+
+def _is_alike(one: Any, other: Any) -> bool:
+    same_type = type(one) is type(other) or (is_number(one) and is_number(other))
+    return same_type and is_digest(one) == is_digest(other)
+
+
+def _refined(case: Case, sign: Sign, seen: Any, value: Value) -> Stance:
+    """Compare names that have several spellings."""
+    pointer, claimed = sign.pointer, case.claims.values[sign.pointer]
     if sign.stance != Stance.CONTRADICTS:
         return sign.stance
     if pointer.startswith("/models/") and pointer.endswith("/id"):
         return _helper_stance(case, claimed, seen, value)
-    if pointer == "/execution/provider" and letters(claimed) == letters(seen):
-        return Stance.CONFIRMS
-    is_wrapped = case.claims.members("/harness/runner") and case.run.format != "atif"
-    if is_wrapped and pointer.startswith(_BY_A_RUNNER):
-        return Stance.DEPARTS
-    if pointer in _INTERPRETED and NONE not in (claimed, seen):
-        return Stance.INCONCLUSIVE
-    return Stance.CONTRADICTS
+    is_same = pointer == "/execution/provider" and letters(claimed) == letters(seen)
+    return Stance.CONFIRMS if is_same else Stance.CONTRADICTS
 
 
 def _has_other_unit(case: Case, pointer: str) -> bool:
@@ -163,5 +175,5 @@ def _default(case: Case, pointer: str, seen: Any) -> Iterator[Sign]:
         if sign.stance != Stance.UNDISCLOSED:
             what = _describe(sign.pointer, pointer, case.claims.values[sign.pointer], seen)
             stance = Stance.DEPARTS if sign.stance == Stance.CONTRADICTS else Stance.INCONCLUSIVE
-            text = f"the tool's default is {what}, but the run does not record it"
+            text = f"the tool's default, given the run's other settings, is {what}"
             yield Sign(sign.pointer, stance, text, basis="default")

@@ -1,23 +1,25 @@
 """What one run says about one claim."""
 
-from enum import IntEnum
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from harnesscard.audit.records import Basis
 
 
-class Stance(IntEnum):
-    """How a sign bears on a claim, strongest first. Only the first two decide it."""
+class Stance(Enum):
+    """How a sign bears on a claim. Only the first two settle it."""
 
-    CONTRADICTS = 0
-    CONFIRMS = 1
+    CONTRADICTS = auto()
+    CONFIRMS = auto()
     # The card departs from a default, which something unseen may have changed.
-    DEPARTS = 2
+    DEPARTS = auto()
+    # The value is this task's own and unknown, so other tasks cannot confirm it.
+    VARIES = auto()
     # The log would show the mechanism at work, and the run never got that far.
-    UNREACHED = 3
-    INCONCLUSIVE = 4
-    UNDISCLOSED = 5
+    UNREACHED = auto()
+    INCONCLUSIVE = auto()
+    UNDISCLOSED = auto()
 
 
 class Sign(NamedTuple):

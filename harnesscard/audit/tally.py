@@ -17,6 +17,7 @@ _MOST_SHOWN = 3
 _BASES = ("config", "observed", "default")
 _VERDICTS = {
     Stance.CONTRADICTS: Verdict.CONTRADICTED,
+    Stance.VARIES: Verdict.NOT_EXERCISED,
     Stance.CONFIRMS: Verdict.CONFIRMED,
     Stance.UNREACHED: Verdict.NOT_EXERCISED,
 }
@@ -105,10 +106,5 @@ def _evidence(seen: _Seen, runs: int) -> Evidence:
     sign = seen.sign
     # A record's settings are those of all its samples.
     sample = clean(seen.sample) if seen.sample and sign.basis == "observed" else None
-    text = (
-        f"{sign.text} (the most of {runs:,} runs)"
-        if sign.reach and runs > 1 and sign.stance == Stance.UNREACHED
-        else sign.text
-    )
     key = sign.key and clean(sign.key)
-    return Evidence(clean(text), sign.basis, clean(seen.file), sample, sign.step, key, runs)
+    return Evidence(clean(sign.text), sign.basis, clean(seen.file), sample, sign.step, key, runs)

@@ -19,7 +19,7 @@ from harnesscard.text import count
 _SHOWN = {
     Verdict.CONTRADICTED: (Stance.CONTRADICTS,),
     Verdict.CONFIRMED: (Stance.CONFIRMS,),
-    Verdict.NOT_EXERCISED: (Stance.UNREACHED, Stance.DEPARTS, Stance.INCONCLUSIVE),
+    Verdict.NOT_EXERCISED: (Stance.VARIES, Stance.UNREACHED, Stance.DEPARTS, Stance.INCONCLUSIVE),
     Verdict.NOT_OBSERVABLE: (Stance.DEPARTS, Stance.INCONCLUSIVE),
 }
 
@@ -30,9 +30,10 @@ def judge(claims: Claims, tally: Tally) -> list[Claim]:
     for pointer, value in claims.values.items():
         verdict = tally.verdict(pointer)
         evidence = tally.evidence(pointer, _SHOWN[verdict])
-        judged.append(
-            Claim(clean(pointer), _masked(value, pointers.split(pointer)[-1]), verdict, evidence)
-        )
+        is_settled = verdict in (Verdict.CONFIRMED, Verdict.CONTRADICTED)
+        runs = tally.runs(pointer, _SHOWN[verdict][0]) if is_settled else 0
+        shown = _masked(value, pointers.split(pointer)[-1])
+        judged.append(Claim(clean(pointer), shown, verdict, runs, evidence))
     return judged
 
 
@@ -54,10 +55,14 @@ def list_undisclosed(claims: Claims, tally: Tally) -> list[Undisclosed]:
         field = field_at(pointer)
         return order[field.pointer] if field else len(order), pointer
 
+    seen = set(tally.pointers(Stance.UNDISCLOSED))
+    # What is under a field says more than that the field is missing.
+    above = {pointers.parent(at) for at in seen} | {
+        pointers.parent(pointers.parent(at)) for at in seen
+    }
     return [
         Undisclosed(clean(pointer), tally.evidence(pointer, [Stance.UNDISCLOSED]))
-        for pointer in sorted(tally.pointers(Stance.UNDISCLOSED), key=place)
-        if pointer not in claims.values
+        for pointer in sorted(seen - above - claims.values.keys(), key=place)
     ]
 
 
@@ -65,7 +70,7 @@ def list_findings(judged: list[Claim], tally: Tally, runs: int) -> Iterator[Find
     """Yield an error for each contradiction, and a warning for each doubt that nothing settles."""
     for claim in judged:
         if claim.verdict == Verdict.CONTRADICTED:
-            share = f"{tally.runs(claim.pointer, Stance.CONTRADICTS):,} of {count(runs, 'run')}"
+            share = f"{claim.runs:,} of {count(runs, 'run')}"
             ending = f"; {share} contradict it" if runs > 1 else ""
             yield _about(claim, "contradicted-claim", Severity.ERROR, claim.evidence[0], ending)
     for claim in judged:
@@ -73,8 +78,7 @@ def list_findings(judged: list[Claim], tally: Tally, runs: int) -> Iterator[Find
         if doubts and claim.pointer == NAME:
             yield _about(claim, "other-harness", Severity.WARNING, doubts[0], "")
         elif doubts and claim.verdict not in (Verdict.CONFIRMED, Verdict.CONTRADICTED):
-            ending = "; this is no contradiction, as something unseen may have changed it"
-            yield _about(claim, "default-differs", Severity.WARNING, doubts[0], ending)
+            yield _about(claim, "doubtful-claim", Severity.WARNING, doubts[0], "")
 
 
 def _about(claim: Claim, rule: str, severity: Severity, first: Evidence, ending: str) -> Finding:

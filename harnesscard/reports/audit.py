@@ -1,6 +1,7 @@
 """An audit as a report: the answer, the claims by verdict, what is undisclosed, and cautions."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from harnesscard.audit import Audit, Claim, Evidence, Verdict
 from harnesscard.audit.names import spelt
@@ -18,6 +19,7 @@ from harnesscard.reports.spans import LINE_BREAK, Inline, Span, joined, ticked
 from harnesscard.reports.tables import Table
 from harnesscard.text import count, series
 
+_MOST_NAMED = 8
 _CAPTIONS = {
     Verdict.CONTRADICTED: "A recorded setting or an event shows otherwise.",
     Verdict.CONFIRMED: "A recorded setting or an event shows the same, and none shows otherwise.",
@@ -41,9 +43,19 @@ def lay_out(audit: Audit) -> Document:
         table = Table(["Field", "Evidence"], rows)
         caption = "The runs show these, and the card does not say them."
         sections.append(Section("Undisclosed", [Listing(caption, table, MOST_ROWS)]))
-    if warnings := [finding for finding in audit.findings if finding.severity == Severity.WARNING]:
-        sections.append(Section("Cautions", [Cautions(warnings)]))
-    return Document("Audit", "A card against its runs", _answer(audit), sections)
+    warnings = [finding for finding in audit.findings if finding.severity == Severity.WARNING]
+    # A doubt about which harness ran bears on every verdict.
+    leading = [
+        Paragraph(ticked(w.message), "caution") for w in warnings if w.rule == "other-harness"
+    ]
+    if doubts := [Paragraph(ticked(w.message)) for w in warnings if w.rule == "doubtful-claim"]:
+        note = Paragraph(
+            "These are not contradicted: a fork, a flag or a variable may explain them."
+        )
+        sections.append(Section("Doubtful", [note, *doubts]))
+    if others := [finding for finding in warnings if finding.pointer is None]:
+        sections.append(Section("Cautions", [Cautions(others)]))
+    return Document("Audit", "A card against its runs", _answer(audit), [*leading, *sections])
 
 
 def _words(verdict: Verdict) -> str:
@@ -73,44 +85,55 @@ def _answer(audit: Audit) -> str:
 def _claims(audit: Audit, verdict: Verdict) -> Iterator[Block]:
     claims = audit.with_verdict(verdict)
     if verdict == Verdict.CONTRADICTED:
-        yield from (Paragraph(_contradiction(claim)) for claim in claims)
+        yield from (Paragraph(_contradiction(claim, audit)) for claim in claims)
         return
     # A default says the same of every run, and a row for each would bury the rest.
     told = [claim for claim in claims if any(item.basis != "default" for item in claim.evidence)]
     if told:
         rows = [
-            [Span(claim.pointer, "code"), _value(claim), _evidence(claim.evidence, audit)]
+            [
+                Span(claim.pointer, "code"),
+                _value(claim),
+                _evidence(claim.evidence, audit, claim.runs),
+            ]
             for claim in told
         ]
         yield Listing(_CAPTIONS[verdict], Table(["Claim", "Card", "Evidence"], rows), MOST_ROWS)
     else:
         yield Paragraph(_CAPTIONS[verdict])
-    if rest := [claim for claim in claims if claim not in told]:
+    rest = [claim for claim in claims if claim not in told]
+    if len(rest) > _MOST_NAMED:
         sections = dict.fromkeys(claim.pointer.split("/")[1] for claim in rest)
-        what = f"{'Also ' if told else ''}{count(len(rest), 'claim')} that no run records"
-        yield Paragraph(f"{what}, in {series(sections)}. --format json lists each.", "note")
+        what = f"No run records {count(len(rest), 'claim')}, in {series(sections)}"
+        yield Paragraph(f"{what}. --format json lists each.", "note")
+    elif rest:
+        yield Paragraph(
+            ["No run records ", joined([Span(c.pointer, "code") for c in rest]), "."], "note"
+        )
 
 
 def _value(claim: Claim) -> Inline:
     return "listed" if claim.value == {} else ticked(spelt(claim.value))
 
 
-def _contradiction(claim: Claim) -> Inline:
+def _contradiction(claim: Claim, audit: Audit) -> Inline:
+    share = f" in {claim.runs:,} of {audit.runs:,} runs" if audit.runs > 1 else ""
     lines: list[Inline] = [
-        [Span(claim.pointer, "code"), ": the card says ", _value(claim), ", but"]
+        [Span(claim.pointer, "code"), ": the card says ", _value(claim), ", but", share]
     ]
     for item in claim.evidence:
-        place: Inline = [Span(item.file, "code"), f", {item.spot}" if item.spot else ""]
-        others = f" and {count(item.runs - 1, 'more run')}" if item.runs > 1 else ""
+        place = joined([Span(part, "code") for part in (item.file, item.spot) if part])
+        others = f"; also {count(item.runs - 1, 'other run')}" if item.runs > 1 else ""
         lines.append(["  ", ticked(item.message), " (", place, others, ")"])
     return joined(lines, LINE_BREAK)
 
 
-def _evidence(evidence: Sequence[Evidence], audit: Audit) -> Inline:
-    """Give the first piece of evidence. With one run, its file goes without saying."""
+def _evidence(evidence: Sequence[Evidence], audit: Audit, runs: int = 0) -> Inline:
+    """Give the first piece of evidence. A path in each row would leave no room, so JSON has it."""
     item = next((item for item in evidence if item.basis != "default"), evidence[0])
-    where = [item.spot] if audit.runs == 1 else [item.file, item.spot]
+    place = item.spot if item.step or item.key else ""
     if audit.runs > 1:
-        where.insert(0, f"{item.runs:,} of {audit.runs:,} runs")
-    place = ", ".join(filter(None, where))
+        # A step means nothing without its file.
+        step = f"{Path(item.file).name}, {place}" if item.step else place
+        place = "; ".join(filter(None, (f"{runs or item.runs:,} of {audit.runs:,} runs", step)))
     return [ticked(item.message), Span(f" ({place})", "muted") if place else ""]

@@ -42,6 +42,7 @@ def test_json_has_the_claims_and_exit_1_means_a_contradiction(cli, tmp_path, car
         "pointer": STEPS,
         "value": 75,
         "verdict": "contradicted",
+        "runs": 1,
         "evidence": [evidence],
     }
 

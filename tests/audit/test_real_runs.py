@@ -87,6 +87,8 @@ def altered(pointer, value):
         return "sha256:" + sha256(b"another").hexdigest()
     if pointer.startswith("/governance/rules"):
         return value[1:]
+    if pointer.startswith("/extensions") and isinstance(value, list):
+        return [*value, "more"]
     if pointer.endswith(("/id", "/version")) or pointer.startswith("/extensions"):
         return "9.9.9"
     shape = field_at(pointer).shape

@@ -13,7 +13,7 @@ def rules(result):
     return [finding.rule for finding in result.findings]
 
 
-@pytest.mark.parametrize(("tries", "warnings"), [(10, []), (3, ["default-differs"])])
+@pytest.mark.parametrize(("tries", "warnings"), [(10, []), (3, ["doubtful-claim"])])
 def test_a_default_neither_confirms_nor_contradicts(tmp_path, tries, warnings):
     # An environment variable sets these tries, and no record holds it.
     result = audit(
@@ -41,6 +41,12 @@ def test_per_task_is_contradicted_only_by_an_override(tmp_path):
     assert check(trial(tmp_path, {"override_timeout_sec": 9000}), TASK, "per_task").verdict == NO
     assert check(inspect(tmp_path, config={"time_limit": 60}), TASK, "per_task").verdict == UNSEEN
     assert check(trial(tmp_path), TASK, 900).verdict == UNTRIED
+
+
+def test_one_tasks_timeout_does_not_confirm_it_for_tasks_that_set_their_own(tmp_path):
+    trial(tmp_path, timed_out=900, name="trial-1")
+    trial(tmp_path, name="trial-2")
+    assert audit(card("terminus-2", {TASK: 900}), [tmp_path]).claims[-1].verdict == UNTRIED
 
 
 def test_a_custom_word_is_never_contradicted_by_a_standard_one(tmp_path):
@@ -121,6 +127,13 @@ def test_one_run_that_contradicts_outweighs_those_that_confirm(tmp_path):
     (evidence,) = result.claims[-1].evidence
     assert (evidence.file, evidence.runs) == (str(tmp_path / "3.traj.json"), 1)
     assert "1 of 5 runs" in result.findings[0].message
+
+
+def test_every_run_that_contradicts_is_counted_though_few_are_quoted(tmp_path):
+    for steps in range(1, 9):
+        mini(tmp_path, [{}] * steps, name=f"{steps}.traj.json", recorded=False)
+    claim = audit(card("mini-swe-agent", {STEPS: 2}), [tmp_path]).claims[-1]
+    assert (claim.runs, len(claim.evidence)) == (6, 3)
 
 
 def test_the_run_that_came_nearest_a_limit_is_the_evidence(tmp_path):

@@ -68,6 +68,10 @@ def _tokens_of(usage: Usage) -> float | None:
     return (usage.input_tokens or 0) + (usage.output_tokens or 0)
 
 
+def _rounded(amount: float) -> str:
+    return spelt(round(amount, 6))
+
+
 def _spending(
     case: Case, pointer: str, kind: str, unit: str, amount_of: Callable[[Usage], float | None]
 ) -> Iterator[Sign]:
@@ -78,20 +82,20 @@ def _spending(
     is_ended = case.ended_by == kind
     ending = stated_ending(run.limit_value, unit) if is_ended and run.limit_value else None
     # A log with no prices says 0, which is no sign of staying under anything.
-    use = Use(total, f"the run used {spelt(total)} {unit}", case.last_step) if total else None
+    use = Use(total, f"the run used {_rounded(total)} {unit}", case.last_step) if total else None
     before = sum(amounts[:-1])
     if run.format == "mini-swe-agent" and amounts and amounts[-1]:
         before = total - amounts[-1]
     if is_ended and ending is None:
-        text = f"the limit ended the run at {spelt(total)} {unit}"
+        text = f"the limit ended the run at {_rounded(total)} {unit}"
         if before and run.format == "mini-swe-agent":
-            ending = Ending(before, total, f"{text}, one call after {spelt(before)}")
+            ending = Ending(before, total, f"{text}, one call after {_rounded(before)}")
         else:
             ending = Ending(0, total or math.inf, text, pins=False)
 
     excess = None
     if use and cap is not None and before > cap * (1 + 1e-9):
-        text = f"the run had used {spelt(before)} {unit} and still called the model"
+        text = f"the run had used {_rounded(before)} {unit} and still called the model"
         excess = Use(before, text, case.budgeted[-1].number)
     elif use and cap is not None and not any(amounts) and _is_past_any_overshoot(case, total, cap):
         excess = None if is_ended and case.draft_agrees(pointer) else use

@@ -9,7 +9,7 @@ from harnesscard.audit.checks.limits import Ending, Use, against_cap, stated_end
 from harnesscard.audit.claims import TOOLS
 from harnesscard.audit.names import spelt
 from harnesscard.audit.signs import Sign, Stance
-from harnesscard.card.words import UNLIMITED
+from harnesscard.card.words import PER_TASK, UNLIMITED
 from harnesscard.trajectories.record import Call
 
 _TASK = "/execution/task_timeout_seconds"
@@ -37,6 +37,10 @@ def task_time(case: Case) -> Iterator[Sign]:
         ending = stated_ending(run.limit_value, "s")
     elif case.ended_by == "time" and run.format != "swe-agent":
         ending = Ending(0, math.inf, "a time limit ended the run", pins=False)
+    if cap is not None and ending is None and case.drafted(_TASK) == PER_TASK:
+        yield Sign(
+            _TASK, Stance.VARIES, "each task sets its own limit, and this one did not reach it"
+        )
     if cap is not None and not case.waits_for_people:
         excess = _late_step(case, cap)
         # Harbor times the agent alone. Elsewhere a run's length includes set-up or grading.

@@ -43,7 +43,7 @@ def compaction(case: Case) -> Iterator[Sign]:
     used, pointer = _shortenings(case), f"{_COMPACTION}/strategies"
     if not used:
         would_show = case.run.compactions is not None and case.run.steps
-        for claim in case.claims.about(_COMPACTION) if would_show else ():
+        for claim in case.claims.about(pointer) if would_show else ():
             yield Sign(claim, Stance.UNREACHED, "no compaction is logged")
         return
     step, seen = min(used.values()), sorted(filter(None, used))

@@ -35,9 +35,11 @@ def _is_setting(value: Any) -> bool:
 
 def sampling(case: Case) -> Iterator[Sign]:
     """Check the settings of each request, and those that the record keeps with the model."""
-    for step in case.steps:
-        is_other = step.model and case.run.model and not is_same_model(step.model, case.run.model)
-        if step.sampling is None or is_other:
+    for before, step in zip([None, *case.steps], case.steps, strict=False):
+        is_repeat = before and (before.model, before.sampling) == (step.model, step.sampling)
+        if step.sampling is None or is_repeat:
+            continue
+        if step.model and case.run.model and not is_same_model(step.model, case.run.model):
             continue
         for field, key in _REQUEST_KEYS.items():
             pointer, value = f"{_PRIMARY}/{field}", step.sampling.get(key)

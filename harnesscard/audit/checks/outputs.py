@@ -76,7 +76,11 @@ def _uncut(case: Case, pointer: str, call: Call, step: int) -> Iterator[Sign]:
         return
     raw = call.raw_output
     if raw is None:
-        seen, spare, what = _length(call.output, unit), _WRAPPING[unit], "with their wrapping"
+        seen, spare, what = (
+            _length(call.output, unit),
+            _WRAPPING[unit],
+            "of one result, wrapping included",
+        )
     elif raw != call.output and raw in call.output:
         seen, spare, what = _length(raw, unit), 0, "of one result"
     else:

@@ -32,7 +32,7 @@ def format_errors(case: Case) -> Iterator[Sign]:
         )
         streak = streak + 1 if is_rejected else 0
         if streak > use.amount:
-            use = Use(streak, f"the most rejected replies in a row were {streak}", step.number)
+            use = Use(streak, f"the longest streak of rejected replies was {streak}", step.number)
     ending = None
     if case.ended_by == "format_errors" and streak:
         ending = Ending(streak, streak, f"the run ended at rejected reply {streak} in a row")
