@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 from harnesscard.adapters.source import RAISE_LIMIT, Source
@@ -15,10 +16,12 @@ from harnesscard.files import FileError, TooLargeError, UnreadableError, decode,
 
 _ZIP_ZSTANDARD = 93
 _ENCRYPTED = 0x1
+_PIECE = 2**17
+_SUSPECT_RATIO = 50
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 
 
-def _unpack_zstd(packed: bytes, most: int) -> bytes:
+def _zstd_pieces(packed: bytes) -> Iterator[bytes]:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -27,17 +30,37 @@ def _unpack_zstd(packed: bytes, most: int) -> bytes:
     # A large member spans several frames. ZstdFile reads them all; zipfile stops after the first.
     try:
         with zstd.ZstdFile(io.BytesIO(packed)) as stream:
-            return stream.read(most)
+            while piece := stream.read1(_PIECE):
+                yield piece
     except (zstd.ZstdError, EOFError) as error:
         raise ValueError(error) from None
 
 
-def _unpack(method: int, packed: bytes, most: int) -> bytes:
-    if method == zipfile.ZIP_STORED:
+def _deflate_pieces(packed: bytes) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    for start in range(0, len(packed), _PIECE):
+        rest = packed[start : start + _PIECE]
+        while rest and not inflater.eof:
+            yield inflater.decompress(rest, _PIECE)
+            rest = inflater.unconsumed_tail
+    yield inflater.flush()
+
+
+def _unpack(member: zipfile.ZipInfo, packed: bytes) -> bytes | None:
+    """Unpack a member. It is None as soon as it passes the size that the archive states."""
+    if member.compress_type == zipfile.ZIP_STORED:
         return packed
-    if method == _ZIP_ZSTANDARD:
-        return _unpack_zstd(packed, most)
-    return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, most)
+    pieces = _zstd_pieces if member.compress_type == _ZIP_ZSTANDARD else _deflate_pieces
+    # Counting takes a fraction of the time of keeping, so what looks like a bomb is counted first.
+    suspect = member.file_size > _SUSPECT_RATIO * len(packed)
+    if suspect and any(size > member.file_size for size in accumulate(map(len, pieces(packed)))):
+        return None
+    kept = io.BytesIO()
+    for piece in pieces(packed):
+        kept.write(piece)
+        if kept.tell() > member.file_size:
+            return None
+    return kept.getvalue()
 
 
 class Archive:
@@ -61,10 +84,6 @@ class Archive:
         """List the members whose names start with a prefix, each once, in the order written."""
         return [name for name in self._members if name.startswith(prefix)]
 
-    def size(self, name: str) -> int:
-        """Return the unpacked size that a member states."""
-        return self._members[name].file_size
-
     def json(self, name: str) -> Any:
         """Parse one member."""
         try:
@@ -82,14 +101,13 @@ class Archive:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZIP_ZSTANDARD):
             raise FileError(name, f"zip method {member.compress_type} is not deflate or zstd")
         try:
-            # One byte past the stated size shows a lie, without unpacking the rest.
-            raw = _unpack(member.compress_type, self._packed(member), member.file_size + 1)
+            raw = _unpack(member, self._packed(member))
         except (ValueError, OSError, OverflowError, struct.error, zlib.error):
             raise FileError(name, "its packed data is damaged") from None
-        if len(raw) > member.file_size:
+        if raw is None:
             cause = f"unpacks to more than the {member.file_size:,} bytes that the archive states"
-            raise FileError(name, f"{cause}, so the limit of {describe_size(limit)} cannot hold")
-        if len(raw) < member.file_size or zlib.crc32(raw) != member.CRC:
+            raise FileError(name, f"{cause}, and is refused (the limit is {describe_size(limit)})")
+        if len(raw) != member.file_size or zlib.crc32(raw) != member.CRC:
             raise FileError(name, "its data does not match its checksum")
         return raw
 

@@ -7,6 +7,7 @@ import click
 
 from harnesscard.cli.limits import max_size_option
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
+from harnesscard.cli.plots import emit_plots, plots_option
 from harnesscard.cli.progress import progress as show_progress
 from harnesscard.errors import InputError
 
@@ -45,12 +46,7 @@ def usable_cores() -> int:
 @click.option(
     "--export", type=_FILE, help="Also write a row for each trajectory: .jsonl, .csv or .parquet."
 )
-@click.option(
-    "--plots",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Also write each plot into this folder as SVG, PDF and PNG.",
-)
+@plots_option
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),
@@ -104,12 +100,11 @@ def command(
         write_rows(result.rows)
     if plots or format_name != "json":
         from harnesscard.reports.document import write
-        from harnesscard.reports.plots.output import save_plots
         from harnesscard.reports.trace import lay_out
 
         document = lay_out(result, timeline or format_name == "html")
         if plots:
-            save_plots(document.plots(), plots)
+            emit_plots(document.plots(), plots)
     if format_name == "json":
         emit_json(result.to_dict(), output)
     else:

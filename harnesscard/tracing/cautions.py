@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from harnesscard.findings import Finding, Severity
 from harnesscard.redaction import redact
-from harnesscard.text import count, series
+from harnesscard.text import count, series, shorten
 from harnesscard.tracing.groups import TraceGroup, estimates_of
 from harnesscard.tracing.runs import Run, kind_names
 
@@ -17,7 +17,11 @@ def warning(rule: str, message: str, file: str | None = None, line: int | None =
 def group_cautions(group: TraceGroup) -> Iterator[Finding]:
     """Yield what is doubtful about treating a group's runs as alike."""
     own = estimates_of(group)
-    for rule, message in (*_about_settings(own.runs), *_about_counting(group)):
+    for rule, message in (
+        *_about_settings(own.runs),
+        *_about_counting(group),
+        *_about_items(group),
+    ):
         yield warning(rule, f"{group.label}: {message}")
 
 
@@ -56,6 +60,15 @@ def _about_counting(group: TraceGroup) -> Iterator[tuple[str, str]]:
     if 0 < (unknown := sum(run.measures.basis is None for run in runs)) < len(runs):
         what = f"the model's inputs are not known in {unknown:,} of {count(len(runs), 'run')}"
         yield "uneven-logs", f"{what}, which retention, drift and lag leave out"
+
+
+def _about_items(group: TraceGroup) -> Iterator[tuple[str, str]]:
+    own = estimates_of(group)
+    runs = own.runs
+    if missing := [run.measures.never_held for run in runs if run.measures.never_held]:
+        items = dict.fromkeys(f"`{shorten(redact(item))}`" for each in missing for item in each)
+        what = f"in {len(missing):,} of {count(len(runs), 'run')}, no input holds"
+        yield "unseen-item", f"{what} {series(items, 'or', most=3)}; an item must match exactly"
     if len(own.items) > 1:
         sources = [run.measures.items for run in runs]
         if "given" in own.items:

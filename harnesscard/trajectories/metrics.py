@@ -1,4 +1,4 @@
-"""Measure one trajectory. What comes out holds none of its text, and adds up over many."""
+"""Measure one trajectory. What comes out holds none of the log's text, and adds up over many."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,6 +60,8 @@ class Measures:
     fixed: dict[str, Tally]
     curves: dict[str, NDArray[np.float32]]
     compacted_after: list[int]
+    # The given items that no input held.
+    never_held: list[str]
 
     def tallies(self, counting: Counting) -> dict[str, Tally]:
         """Return the tally of each metric that the log can show."""
@@ -110,8 +112,12 @@ def measure(run: Trajectory, relevant: Sequence[str] | None = None) -> Measures:
     fixed: dict[str, Tally] = {}
     curves: dict[str, NDArray[np.float64]] = {}
     source, items = _relevant(run, relevant) if run.basis and steps else (None, [])
+    never_held = []
     if items:
-        fixed, curves = _retention(presence(run.passages, items, steps))
+        held = presence(run.passages, items, steps)
+        fixed, curves = _retention(held)
+        if source == "given":
+            never_held = [item for item, row in zip(items, held, strict=True) if not row.any()]
     if run.basis and (drift := lexical_drift(run.passages, steps)) is not None:
         fixed["lexical_drift"], curves["lexical_drift"] = (float(drift.sum()), steps - 1), drift
     if course.progress is not None:
@@ -122,4 +128,4 @@ def measure(run: Trajectory, relevant: Sequence[str] | None = None) -> Measures:
         fixed["schema_compliance"] = steps - sum(not _parses(step) for step in doubtful), steps
     compact = {name: curve.astype(np.float32) for name, curve in curves.items()}
     compacted = [compaction.after_step for compaction in run.compactions or ()]
-    return Measures(course, run.shows, run.basis, source, fixed, compact, compacted)
+    return Measures(course, run.shows, run.basis, source, fixed, compact, compacted, never_held)

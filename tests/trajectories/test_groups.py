@@ -111,6 +111,13 @@ def test_supplied_lists_go_by_file_then_task_and_an_unused_one_is_named(tmp_path
     assert result.groups[0].to_dict()["advancing"] == "proxy"
 
 
+def test_an_item_that_no_input_holds_is_named(tmp_path):
+    (finding,) = trace(
+        save(tmp_path / "a.json", mini("..")), relevant=["Fix it", "Fix\xa0it"]
+    ).findings
+    assert (finding.rule, finding.message.count("`")) == ("unseen-item", 2)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

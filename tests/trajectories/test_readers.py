@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harnesscard.errors import InputError
 from harnesscard.tracing.trace import trace
 from harnesscard.trajectories.record import Kind
 from tests.trajectories.builders import (
@@ -49,6 +50,13 @@ def test_mini_endings(tmp_path, status, stats, limit, cut_off):
     log["info"]["model_stats"] = stats
     run = read_one(save(tmp_path / "a.json", log))
     assert (run.limit, run.cut_off) == (limit, cut_off)
+
+
+def test_mini_with_an_unknown_role_is_damaged_not_shorter(tmp_path):
+    log = mini("..")
+    log["messages"][4]["role"] = "Assistant"
+    with pytest.raises(InputError, match="/messages/4 has text where a known `role` belongs"):
+        trace(save(tmp_path / "a.json", log))
 
 
 def test_mini_reads_the_responses_api(tmp_path):

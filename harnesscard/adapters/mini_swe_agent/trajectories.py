@@ -7,6 +7,7 @@ from typing import Any
 from harnesscard.adapters.source import Source
 from harnesscard.adapters.transcripts import (
     Json,
+    ShapeError,
     as_count,
     as_name,
     as_number,
@@ -30,6 +31,7 @@ _BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n([^\n]*+(?:\n(?!```)[^\
 _EXIT_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>|"returncode": (-?\d{1,9})')
 _ELIDED = re.compile(r'<elided_chars>\s*(\d{1,15}) characters elided|"elided_chars": (\d{1,15})')
 _SECONDS = re.compile(r"timed out after (\d+(?:\.\d+)?) ?s")
+_ROLES = ("system", "developer", "user", "tool", None)
 _SUBMITS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
 _LIMITS: dict[str | None, Limit] = {
     "TimeExceeded": "time",
@@ -133,6 +135,8 @@ class _Reader:
         self.waiting: list[Call] = []
 
     def prompt(self, role: Any, text: str) -> None:
+        if role not in _ROLES:
+            raise ShapeError(role, "a known `role`")
         if role == "system" and self.run.system_prompt is None:
             self.run.system_prompt = text
         elif role == "user" and self.run.task_text is None:
@@ -170,7 +174,7 @@ class _FieldReader(_Reader):
             step = self.step("", message, extra)
             step.observation = text
             self.recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "field", text)
-        elif self.waiting and (role != "user" or "returncode" in extra):
+        elif self.waiting and (role in ("tool", None) or "returncode" in extra):
             self._result(self.waiting.pop(0), text, extra)
         else:
             self.prompt(role, text)
@@ -233,7 +237,7 @@ class _TextReader(_Reader):
             blocks = [block.strip() for block in _BLOCK.findall(text)]
             if len(blocks) == 1:
                 step.calls = [Call("bash", blocks[0], blocks[0])]
-        elif self.run.steps and self._answer is None:
+        elif role == "user" and self.run.steps and self._answer is None:
             self._answer = text, as_time(message.get("timestamp"))
         else:
             self.prompt(role, text)

@@ -28,7 +28,7 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 def _largest(groups: list[TraceGroup]) -> tuple[list[TraceGroup], str]:
     """Keep as many groups as there are colours, and say so."""
     kept = sorted(groups, key=lambda group: -len(estimates_of(group).runs))[: len(SERIES)]
-    note = f" Only the {len(kept)} largest of {len(groups)} groups are drawn."
+    note = f"Left out: all but the {len(kept)} largest of {len(groups)} groups."
     return [group for group in groups if group in kept], note if len(kept) < len(groups) else ""
 
 
@@ -73,8 +73,8 @@ def recovery_plot(groups: Sequence[TraceGroup]) -> Plot | None:
 
     kinds = kind_words(kind_names(counting.kinds))
     which = "Anomalies counted" if len(drawn) == 1 else "Anomalies that all these groups can show"
-    caption = f"Recovery rate RR(k), with 95% intervals. {which}: {kinds}.{note}"
-    return Plot("recovery", caption, draw) if curves else None
+    caption = f"Recovery rate RR(k), with 95% intervals. {which}: {kinds}."
+    return Plot("recovery", caption, draw, note) if curves else None
 
 
 def _mean_by_step(curves: list[Floats]) -> Floats:
@@ -140,7 +140,7 @@ def context_plot(groups: Sequence[TraceGroup]) -> Plot | None:
 
     mean = " Each line is the mean of the runs still going, and ends when under a tenth are."
     caption = f"Retention and drift in the model's input at each step.{'' if single else mean}"
-    return Plot("context", caption + note, draw)
+    return Plot("context", caption, draw, note)
 
 
 def timeline_plot(states: list[str], tokens: list[int | None], compacted: list[int]) -> Plot:
