@@ -60,9 +60,7 @@ plugins:
             filters: public
             docstring_section_style: list
             members_order: source
-            merge_init_into_class: true
             separate_signature: true
-            show_bases: true
             show_root_heading: true
             show_signature_annotations: true
             show_source: false

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from scripts.pages import gallery, landing, palette, references
@@ -13,8 +14,8 @@ PAGES = ROOT / "build" / "pages"
 # mkdocs.yml inherits this file, so MkDocs prints its name when it is missing.
 SETTINGS = ROOT / "build" / "first run 'python -m scripts.pages'"
 
-BLOCKS = {
-    "card-fields": lambda: references.fields("card"),
+BLOCKS: dict[str, Callable[[], str]] = {
+    "card-fields": lambda: references.core_fields() + "\n\n" + references.fields("card"),
     "results-fields": lambda: references.fields("results"),
     "policy-fields": lambda: references.fields("policy"),
     "rules": references.rules,

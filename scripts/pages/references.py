@@ -9,19 +9,20 @@ from pathlib import Path
 import click
 
 from harnesscard import pointers
-from harnesscard.card.fields import ANY_NAME, Field, describe_accepted, walk_fields
+from harnesscard.card.fields import ANY_NAME, Field, children_of, describe_accepted, walk_fields
 from harnesscard.card.schemas import shared_schema
 from harnesscard.card.shapes import Shape
+from harnesscard.card.words import LAYERS
 from harnesscard.card.writing import inline
 from harnesscard.cli import main
-from harnesscard.reports.spans import Span, ticked, to_markdown
+from harnesscard.reports.spans import Inline, Span, ticked, to_markdown
 from harnesscard.reports.tables import Table
 from harnesscard.rules.registry import RULES
 
 _ANY_INDEX = "<index>"
 
 
-def _blocks(parts: Iterator[str] | list[str]) -> str:
+def _blocks(parts: list[str]) -> str:
     return "\n\n".join(parts)
 
 
@@ -44,6 +45,23 @@ def fields(schema_name: str) -> str:
     )
 
 
+def core_fields() -> str:
+    """Link to the core fields, layer by layer."""
+
+    def links(layer: Field) -> str:
+        core = (field for field in layer.children if field.core)
+        return ", ".join(f"[`{field.key}`](#{_anchor(field)})" for field in core)
+
+    layers = (section for section in children_of("") if section.key in LAYERS)
+    rows = (f"| [{layer.title}](#{_anchor(layer)}) | {links(layer)} |" for layer in layers)
+    return "\n".join(["| Layer | Core fields |", "|---|---|", *rows])
+
+
+def _anchor(field: Field) -> str:
+    path = "-".join(pointers.split(field.pointer))
+    return path.replace(ANY_NAME, "entry").replace(_ANY_INDEX, "item")
+
+
 def _with_items(shape: Shape, pointer: str) -> Iterator[Field]:
     for field in walk_fields(shape, pointer):
         yield field
@@ -53,8 +71,8 @@ def _with_items(shape: Shape, pointer: str) -> Iterator[Field]:
 
 def _field(field: Field, root: Shape, schema_name: str) -> Iterator[str]:
     keys = pointers.split(field.pointer)
-    anchor = "-".join(keys).replace(ANY_NAME, "entry").replace(_ANY_INDEX, "item")
-    yield f"{'#' * min(len(keys) + 1, 4)} `{'.'.join(keys[1:] or keys)}` {{ #{anchor} .entry }}"
+    level, name = min(len(keys) + 1, 4), ".".join(keys[1:] or keys)
+    yield f"{'#' * level} `{name}` {{ #{_anchor(field)} .entry }}"
 
     parent = root.at(pointers.parent(field.pointer).replace(_ANY_INDEX, "0"))
     is_core = schema_name == "card" and field.core
@@ -65,7 +83,8 @@ def _field(field: Field, root: Shape, schema_name: str) -> Iterator[str]:
     if field.values:
         yield "\n".join(f"- `{word}`: {_prose(text)}" for word, text in field.values.items())
     example = to_markdown(Span(inline(field.example), "code"))
-    yield f"{_accepted(field.shape)} For example, {example}.\n{{ .accepted }}"
+    instance = "" if field.shape.keyword("const") == field.example else f" For example, {example}."
+    yield f"{_accepted(field.shape)}{instance}\n{{ .accepted }}"
 
 
 def _required(shape: Shape) -> list[str]:
@@ -101,7 +120,9 @@ def commands() -> str:
     parts = [*_command(top)]
     for name in main.list_commands(top):
         parts.append(f"## `{name}` {{ #{name} .entry }}")
-        parts.extend(_command(click.Context(main.get_command(top, name), top, name)))
+        command = main.get_command(top, name)
+        assert command is not None
+        parts.extend(_command(click.Context(command, top, name)))
     return _blocks(parts)
 
 
@@ -113,8 +134,12 @@ def _command(context: click.Context) -> Iterator[str]:
         # To click, a backspace marks a paragraph that must not be wrapped.
         kept = paragraph.removeprefix("\b\n")
         yield _prose(paragraph) if kept == paragraph else f"```text\n{kept}\n```"
-    records = filter(None, (option.get_help_record(context) for option in command.params))
-    rows = [[Span(flags, "code"), ticked(text)] for flags, text in records]
+    options = (one for one in command.params if isinstance(one, click.Option))
+    rows: list[list[Inline]] = [
+        # With spaces, a list of choices can wrap.
+        [Span(flags.replace("|", " | "), "code"), ticked(text)]
+        for flags, text in filter(None, (option.get_help_record(context) for option in options))
+    ]
     if rows:
         table = Table(["Option", "Meaning"], rows).to_markdown()
         yield f'<div class="options" markdown>\n\n{table}\n\n</div>'

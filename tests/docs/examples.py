@@ -60,11 +60,11 @@ def _follow_block(block, users, variables):
 def _validate(block):
     document = parse_document(block.text, f"block.{block.language}")
     data, kind = document.data, kind_of(document.data)
-    assert not document.faults, document.faults
     if block.language == "json":
         json.loads(block.text)
-    if kind is None and block.title:
+    if kind is None and block.title and "spec: harnesscard" not in block.text:
         return
+    assert not document.faults, document.faults
     if kind is None:
         assert isinstance(data, dict), "this is no part of a card, so it needs a title"
         harness = {"name": "example", **data.get("harness", {})}

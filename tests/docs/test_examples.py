@@ -57,7 +57,7 @@ RESULTS = (
 )
 def test_a_wrong_example_fails(info, right, wrong):
     follow(f"```{info}\n{right}\n```")
-    with pytest.raises(AssertionError if "json" not in info else (AssertionError, ValueError)):
+    with pytest.raises(ValueError if "json" in info else AssertionError):
         follow(f"```{info}\n{wrong}\n```")
 
 

@@ -15,6 +15,7 @@ from tests.installed.running import git, run
 from tests.support import EXAMPLE_CARDS, ROOT
 
 PHONE = {"width": 375, "height": 667}
+SEARCH_INDEX = "search/search_index.json"
 SURVEY = """() => ({
     width: document.documentElement.scrollWidth,
     anchors: [...document.querySelectorAll("[id]")].map(element => element.id),
@@ -52,10 +53,14 @@ def surveys(tab, site):
     """Open every page on a phone, and return what it holds by its path within the version."""
     folder, found = site.published / site.version, {}
     tab.set_viewport_size(PHONE)
+    # Each page would index the whole site again, which takes seconds.
+    empty = json.loads((folder / SEARCH_INDEX).read_bytes()) | {"docs": []}
+    tab.route(f"**/{SEARCH_INDEX}", lambda route: route.fulfill(json=empty))
     for file in sorted(set(folder.rglob("*.html")) - {folder / "404.html"}):
         path = file.relative_to(folder).as_posix().removesuffix("index.html")
         tab.goto(f"{site.address}{site.version}/{path}")
         found[path] = tab.evaluate(SURVEY)
+    tab.unroute(f"**/{SEARCH_INDEX}")
     return found
 
 
@@ -169,6 +174,13 @@ def test_the_landing_page_plots_the_papers_scores(desktop):
     assert points.all_inner_texts() == ["52.5", "56.5", "65.5"]
     h1, h2, h3 = (point.bounding_box()["x"] for point in points.all())
     assert (h2 - h1) / (h3 - h1) == pytest.approx(4 / 13, abs=0.01)
+
+
+def test_the_copy_button_takes_only_the_commands(desktop):
+    desktop.context.grant_permissions(["clipboard-read"])
+    block = desktop.locator(".language-console", has_text="harnesscard init")
+    block.get_by_title("Copy to clipboard").click()
+    assert desktop.evaluate("navigator.clipboard.readText()").startswith("harnesscard init")
 
 
 def test_the_theme_switches(desktop):
