@@ -2,10 +2,12 @@
 
 import gc
 import signal
+import sys
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -129,6 +131,19 @@ def _work(job: Job) -> Outcome:
     return _in_worker[0](job)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Hold back Ctrl-C. Processes started meanwhile inherit that, until they can ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def run_jobs(measurer: Measurer, jobs: list[Job], processes: int) -> Iterator[Outcome]:
     """Yield the outcome of each job, in order."""
     if processes < 2:
@@ -136,7 +151,10 @@ def run_jobs(measurer: Measurer, jobs: list[Job], processes: int) -> Iterator[Ou
         return
     pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(measurer,))
     try:
-        yield from pool.map(_work, jobs, chunksize=max(1, min(16, len(jobs) // (32 * processes))))
+        batch = max(1, min(16, len(jobs) // (32 * processes)))
+        with _interrupts_held():
+            outcomes = pool.map(_work, jobs, chunksize=batch)
+        yield from outcomes
     except BrokenProcessPool:
         raise InputError("a worker process died, perhaps out of memory; try --jobs 1") from None
     finally:
