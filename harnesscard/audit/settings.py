@@ -123,6 +123,9 @@ def _excuse(case: Case, sign: Sign, seen: Any) -> tuple[Stance, str] | None:
         return stance, ", as it also does for an agent server inside a container"
     if not differs:
         return None
+    shell = pointers.resolve(case.drafted(TOOLS), "/bash/timeout_seconds")
+    if pointer == "/execution/step_timeout_seconds" and claimed == shell:
+        return Stance.INCONCLUSIVE, " for the slowest tool, and the card's value for the shell"
     is_wrapped = case.claims.members("/harness/runner") and case.run.format != "atif"
     if is_wrapped and pointer.startswith(_BY_A_RUNNER):
         return Stance.DEPARTS, ", but the card's runner may set it from outside"

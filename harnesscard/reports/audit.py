@@ -68,9 +68,9 @@ def _answer(audit: Audit) -> str:
     claims = count(len(audit.claims), "claim")
     if wrong:
         verb = "is" if wrong == 1 else "are"
-        answer = f"{wrong:,} of the card's {claims} {verb} contradicted by {runs}."
+        answer = f"Over {runs}, {wrong:,} of the card's {claims} {verb} contradicted."
     else:
-        answer = f"None of the card's {claims} is contradicted by {runs}."
+        answer = f"Over {runs}, none of the card's {claims} is contradicted."
     if parts := [f"{total:,} {_words(verdict)}" for verdict, total in totals.items() if total]:
         answer += f" {'The rest' if wrong else 'They'} are {series(parts)}."
     if audit.settings_only:

@@ -9,6 +9,7 @@ from harnesscard.adapters.drafting.record import nest
 from harnesscard.audit import audit
 from tests.trajectories.builders import save
 
+NO, YES, UNTRIED, UNSEEN = "contradicted", "confirmed", "not_exercised", "not_observable"
 SYSTEM = "You fix bugs.\n"
 
 

@@ -54,7 +54,7 @@ def test_a_report_leads_with_the_answer_and_gives_both_values(
     run = trial(tmp_path / "job", {"override_timeout_sec": 1200})
     saved = card_file({"/execution/task_timeout_seconds": 42}, "terminus-2")
     text = cli("audit", saved, run, "--format", format_name).stdout
-    assert text.startswith("1 of the card's 2 claims is contradicted by 1 run.")
+    assert text.startswith("Over 1 run, 1 of the card's 2 claims is contradicted.")
     assert "the card says 42, but" in text
     assert "the record gives 1200" in text
 

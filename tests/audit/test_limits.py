@@ -3,6 +3,10 @@
 import pytest
 
 from tests.audit.support import (
+    NO,
+    UNSEEN,
+    UNTRIED,
+    YES,
     atif,
     atif_step,
     check,
@@ -19,7 +23,6 @@ STEPS, COST = "/execution/max_steps", "/execution/max_cost_usd"
 TOKENS, MESSAGES = "/execution/max_total_tokens", "/execution/max_messages"
 TASK, CALL = "/execution/task_timeout_seconds", "/execution/step_timeout_seconds"
 STREAK = "/scheduling/max_format_errors"
-NO, YES, UNTRIED, UNSEEN = "contradicted", "confirmed", "not_exercised", "not_observable"
 REJECTED = {"rejected": True}
 
 

@@ -5,7 +5,11 @@ from hashlib import sha256
 import pytest
 
 from tests.audit.support import (
+    NO,
     SYSTEM,
+    UNSEEN,
+    UNTRIED,
+    YES,
     atif,
     atif_step,
     check,
@@ -20,7 +24,6 @@ from tests.audit.support import (
 TEMPERATURE, EFFORT = "/models/primary/temperature", "/models/primary/reasoning_effort"
 COMPACTION, SUMMARIZER = "/context/compaction", "/models/summarizer/id"
 PROMPT = "/context/prompts/system/digest"
-NO, YES, UNTRIED, UNSEEN = "contradicted", "confirmed", "not_exercised", "not_observable"
 
 
 def digest(text):

@@ -3,10 +3,22 @@
 import pytest
 
 from harnesscard.audit import audit
-from tests.audit.support import atif, card, check, contradicted, inspect, mini, openhands, trial
+from tests.audit.support import (
+    NO,
+    UNSEEN,
+    UNTRIED,
+    YES,
+    atif,
+    card,
+    check,
+    contradicted,
+    inspect,
+    mini,
+    openhands,
+    trial,
+)
 
 STEPS, TASK = "/execution/max_steps", "/execution/task_timeout_seconds"
-NO, YES, UNTRIED, UNSEEN = "contradicted", "confirmed", "not_exercised", "not_observable"
 
 
 def rules(result):

@@ -4,6 +4,10 @@ import pytest
 
 from harnesscard.audit import audit
 from tests.audit.support import (
+    NO,
+    UNSEEN,
+    UNTRIED,
+    YES,
     atif,
     atif_step,
     card,
@@ -18,7 +22,6 @@ from tests.audit.support import (
 
 TOOLS, OUTPUT = "/tool/tools", "/tool/output_limit"
 DENY, EXACT, ALLOW = (f"/governance/rules/{kind}" for kind in ("deny", "deny_exact", "allow"))
-NO, YES, UNTRIED, UNSEEN = "contradicted", "confirmed", "not_exercised", "not_observable"
 
 
 def tools(*names):
@@ -71,6 +74,20 @@ def test_a_tool_that_settings_know_by_another_name_does_not_contradict_their_dra
     state.write_text(state.read_text().replace('"terminal"', '"BashTool"'))
     assert check(run, TOOLS, tools("bash", "finish")).verdict == UNSEEN
     assert check(run, TOOLS, tools("terminal", "finish")).verdict == YES
+
+
+def test_a_recorded_tool_may_be_offered_under_another_name(tmp_path):
+    run = inspect(tmp_path, inspect_step(1, "sh", offered=("sh", "submit")))
+    assert [check(run, TOOLS, tools(name)).verdict for name in ("bash", "sh")] == [UNSEEN, YES]
+
+
+def test_the_layers_timeout_may_be_the_shells_where_another_tool_has_longer(tmp_path):
+    limits = {"bash": 5, "python": 9}
+    listed = [
+        {"type": "tool", "name": name, "params": {"timeout": limits[name]}} for name in limits
+    ]
+    run, pointer = inspect(tmp_path, params={"tools": listed}), "/execution/step_timeout_seconds"
+    assert [check(run, pointer, value).verdict for value in (5, 7)] == [UNSEEN, NO]
 
 
 def test_calls_can_contradict_a_list_and_never_confirm_it(tmp_path):

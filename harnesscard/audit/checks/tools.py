@@ -81,8 +81,10 @@ def _is_always_offered(case: Case, name: str) -> bool:
 
 
 def _may_be_renamed(case: Case, name: str) -> bool:
-    drafted = case.drafted(TOOLS)
-    return isinstance(drafted, dict) and name in drafted and "source" not in drafted[name]
+    # The settings do list it, so the model may have been offered it under another name.
+    value = case.draft.values.get(TOOLS) if case.draft else None
+    is_recorded = value is not None and value.basis != "default" and isinstance(value.value, dict)
+    return is_recorded and name in case.drafted(TOOLS)
 
 
 def _left_out(names: Sequence[str], verb: str, step: int | None) -> Iterator[Sign]:
