@@ -107,7 +107,7 @@ def test_lists_and_tables_come_out_as_on_github(surveys):
     on_github, on_the_site = {}, {}
     for page in SITE_PAGES:
         text = page.read_text(encoding="utf-8")
-        if "<!-- generated:" not in text:
+        if "\n<!-- generated:" not in text:
             path = page.relative_to(ROOT).with_suffix("").as_posix().lower() + "/"
             path = path.removeprefix("docs/").removesuffix("index/").removesuffix("readme/")
             tokens = GITHUB.parse(text)
