@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from harnesscard.adapters.discovery import Discovery
+from harnesscard.adapters.harbor.results_folder import CONFIG, LOCK, RESULT
+from harnesscard.adapters.recorded import name_of
 from harnesscard.adapters.source import Source
+from harnesscard.audit import NoRunsError, audit
+from harnesscard.audit.confinement import ConfinedSource
 from harnesscard.card.document import document_of
 from harnesscard.card.locating import locate_faults
+from harnesscard.card.model import Card
 from harnesscard.card.validation import faults_of
+from harnesscard.changes import diff
 from harnesscard.files import FileError
-from harnesscard.findings import Finding
+from harnesscard.findings import Finding, Severity
 from harnesscard.results.claims import check_claim, explain_headline
 from harnesscard.results.messages import listed, warning
 from harnesscard.results.options import ReadOptions
-from harnesscard.results.run import Reading, Run, harness_name
-from harnesscard.results.tagged import InvalidResultsError
+from harnesscard.results.run import Reading, Run, harness_name, unread_marks
+from harnesscard.results.tagged import InvalidResultsError, looks_tagged
 from harnesscard.results.writing import to_document, to_text
 
 
@@ -30,10 +38,18 @@ class Tagged(NamedTuple):
 
 def read_runs(path: Path, options: ReadOptions) -> Reading:
     """Read the runs in a tagged file, a table, another tool's results, or a folder of those."""
+    found = _discover(path, options)
+    return Reading(found.runs, found.findings)
+
+
+def _discover(path: Path, options: ReadOptions) -> Discovery:
     found = Discovery(options, _runs_in_table)
+    if options.confine is not None:
+        # A Harbor trial's reader looks for its job's files in the folder above.
+        found.open_source = partial(ConfinedSource, folder=options.confine)
     found.read([path])
     found.selection.check_met(bool(found.runs))
-    return Reading(found.runs, found.findings)
+    return found
 
 
 def _runs_in_table(found: Discovery, source: Source) -> list[Run]:
@@ -51,7 +67,11 @@ def _runs_in_table(found: Discovery, source: Source) -> list[Run]:
 
 def tag(path: Path, options: ReadOptions, claimed_score: float | None = None) -> Tagged:
     """Return a tagged file for each run. `claimed_score` is a fraction."""
-    runs, findings = read_runs(path, options)
+    found = _discover(path, options)
+    runs, findings = found.runs, found.findings
+    if options.card is not None:
+        for file, own in {run.file: run.card for run in found.as_read if run.card}.items():
+            findings += _replacing(own, options.card, file, options)
     if claimed_score is not None:
         if len(runs) > 1:
             raise FileError(path, f"a claimed score is for one run, and these are {len(runs)}")
@@ -61,16 +81,62 @@ def tag(path: Path, options: ReadOptions, claimed_score: float | None = None) ->
             raise FileError(run.file, "these results do not name their model; give it with --model")
         if run.card is None:
             raise FileError(run.file, "these results have no card; give one with --card")
-        if run.unread and options.card is None:
-            keys = listed(sorted({key for key, _ in run.unread}))
+        if options.card is None and (unread := unread_marks(run)):
             message = (
-                f"the drafted card does not cover {keys}; "
+                f"the drafted card does not cover {listed(unread)}; "
                 "say what they do in a card of your own, and give it with --card"
             )
             findings.append(warning("unread-settings", message, run.file))
         findings += [*check_claim(run), *explain_headline(run)]
+    if (masked := [*map(_masked, runs)]) != runs:
+        message = "a name that looks like a key or holds a home folder was masked"
+        findings.append(warning("text-masked", message, str(path)))
+        runs = masked
     files = {name: _text_of(run) for name, run in zip(_file_names(runs), runs, strict=True)}
     return Tagged(files, findings)
+
+
+def differences(one: Card, other: Card) -> str:
+    """Name the places at which two cards describe different harnesses."""
+    changes = diff(one, other).changes
+    return listed(change.pointer for change in changes if change.kind != "editorial")
+
+
+def _replacing(own: Card, card: Card, file: str, options: ReadOptions) -> list[Finding]:
+    """Warn where the card that is given goes against the one that results came with."""
+    if own.fingerprint == card.fingerprint:
+        return []
+    if not looks_tagged(file):
+        # A draft holds defaults too, and only an audit tells those from what was recorded.
+        with suppress(NoRunsError):
+            found = audit(card, [record_of(Path(file))], max_size=options.max_size).findings
+            scope = " (runs that --where leaves out were checked too)" if options.where else ""
+            return [
+                replace(finding, severity=Severity.WARNING, message=finding.message + scope)
+                for finding in found
+                if finding.rule == "contradicted-claim"
+            ]
+    message = f"--card replaces these results' own card, which differs at {differences(own, card)}"
+    return [warning("fingerprint-mismatch", message, file)]
+
+
+def record_of(results: Path) -> Path:
+    """Return what an audit needs of a tool's results. A Harbor job's file stands for its folder."""
+    return results.parent if results.name in (RESULT, CONFIG, LOCK) else results
+
+
+def _masked(run: Run) -> Run:
+    """A tagged file is published, and a table's names have not been screened as a tool's have."""
+    tasks = {task: name_of(task) or task for task in {row.task for row in run.rows}}
+    return replace(
+        run,
+        id=name_of(run.id),
+        model=name_of(run.model),
+        benchmark=name_of(run.benchmark),
+        benchmark_version=name_of(run.benchmark_version),
+        settings={k: name_of(v) or v if isinstance(v, str) else v for k, v in run.settings.items()},
+        rows=tuple(row._replace(task=tasks[row.task]) for row in run.rows),
+    )
 
 
 def _text_of(run: Run) -> str:

@@ -36,10 +36,12 @@ class Discovery:
     """Collects runs. A table, which may be large, goes to `read_table`, and that returns its runs.
 
     A file that the user named raises an error. In a folder it becomes an error among `findings`.
+    `as_read` has the runs before the options amend them.
     """
 
     options: ReadOptions
     read_table: Callable[["Discovery", Source], list[Run]]
+    open_source: Callable[[Path, int], Source] = Source
     runs: list[Run] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
@@ -48,7 +50,7 @@ class Discovery:
         self.selection = Selection(self.options.where)
         self._visited: set[str] = set()
         self._native: list[Run] = []
-        self._as_read: list[Run] = []
+        self.as_read: list[Run] = []
         self._skipped: list[str] = []
         self._read = 0
 
@@ -60,8 +62,8 @@ class Discovery:
                 raise UnreadableError(path, "no such file or folder")
             # Any list of models with two columns of numbers looks like a grid.
             self.options = replace(self.options, grids=not path.is_dir())
-            self._visit(Source(path, self.options.max_size or DOCUMENT_LIMIT))
-        check_overrides(self._as_read, self.options)
+            self._visit(self.open_source(path, self.options.max_size or DOCUMENT_LIMIT))
+        check_overrides(self.as_read, self.options)
         self._add_native()
         if self._skipped:
             message = (
@@ -132,7 +134,7 @@ class Discovery:
         return [kept for run in runs if (kept := self.selection.apply(run))]
 
     def _completed(self, runs: list[Run]) -> list[Run]:
-        self._as_read += runs
+        self.as_read += runs
         return complete(runs, self.options, self.findings)
 
     def _add(self, runs: list[Run]) -> None:

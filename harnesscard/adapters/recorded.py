@@ -11,7 +11,7 @@ from harnesscard.files import FileError, StrPath
 from harnesscard.findings import Finding
 from harnesscard.redaction import MASK, redact
 from harnesscard.results.messages import listed, shown, warning
-from harnesscard.results.run import Headline, Row, Run, mean_score
+from harnesscard.results.run import Headline, Row, Run, mean_score, unread_marks
 from harnesscard.text import closest
 
 INCOMPLETE = "incomplete-run"
@@ -122,19 +122,21 @@ def numbered(rows: Iterable[Row]) -> tuple[Row, ...]:
 
 
 def unread_differences(runs: Iterable[Run]) -> list[Finding]:
-    """Warn of runs whose drafted cards agree although their recorded settings do not."""
+    """Warn of runs whose cards agree although their recorded settings do not."""
     by_card: defaultdict[str, list[Run]] = defaultdict(list)
     for run in runs:
         if run.card is not None:
             by_card[run.card.fingerprint].append(run)
     findings = []
     for alike in by_card.values():
-        settings = [run.unread for run in alike]
+        settings = [frozenset(unread_marks(run).items()) for run in alike]
         differing = frozenset().union(*settings) - settings[0].intersection(*settings)
         if differing and (card := alike[0].card):
-            other = next(run for run in alike if run.unread != settings[0])
+            other = next(
+                run for run, own in zip(alike, settings, strict=True) if own != settings[0]
+            )
             message = (
-                f"runs of {shown(label(card))} have equal drafted cards, but differ in "
+                f"runs of {shown(label(card))} have equal cards, but their records differ in "
                 f"{listed(sorted({key for key, _ in differing}))}, which a draft does not cover; "
                 "they may not be one harness, so write a card for each and `tag` the runs"
             )

@@ -1,37 +1,33 @@
 """Accept or refuse a submission, with every reason."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from harnesscard.adapters.source import DOCUMENT_LIMIT
-from harnesscard.audit import NoRunsError, audit
+from harnesscard.audit import Audit
 from harnesscard.card.model import Card
-from harnesscard.errors import InputError
 from harnesscard.findings import Finding, Severity, has_errors
 from harnesscard.gate.card_checks import check_card
-from harnesscard.gate.folder import TRAJECTORIES, Folder, open_folder, refusal, stray_findings
+from harnesscard.gate.folder import open_folder, stray_findings
+from harnesscard.gate.log_checks import OnRead, check_logs
 from harnesscard.gate.policy import Policy
 from harnesscard.gate.result_checks import check_results, rows_of
+from harnesscard.gate.result_files import find_results
 from harnesscard.redaction import redact
-from harnesscard.results.messages import warning
 from harnesscard.results.run import Run, mean_score
-from harnesscard.text import count
-
-OnRead = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The gate's answer. `verdicts` counts the audit's claims, and is None with no audit."""
+    """The gate's answer. `audit` is None where no log or record of a run was read."""
 
     submission: str
     findings: list[Finding]
     card: Card | None
     runs: list[Run]
-    verdicts: Counter[str] | None
+    audit: Audit | None
 
     @property
     def accepted(self) -> bool:
@@ -48,7 +44,8 @@ class Decision:
         """The score that the rows give, in points. A refused submission has none."""
         if not self.accepted:
             return None
-        score = mean_score(rows) if (rows := rows_of(self.runs)) else None
+        rows = rows_of(self.runs)
+        score = mean_score(rows) if rows else fmean(run.score or 0.0 for run in self.runs)
         return None if score is None else round(100 * score, 10)
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,7 +56,7 @@ class Decision:
             "model": self.model,
             "fingerprint": self.card.fingerprint if self.card else None,
             "score": self.score,
-            "audited": self.verdicts is not None,
+            "audited": self.audit is not None and self.audit.runs > self.audit.settings_only,
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
@@ -70,57 +67,10 @@ def decide(
     """Apply a policy to a submission's folder."""
     folder = open_folder(path)
     card, card_findings = check_card(folder, policy)
-    runs, result_findings = check_results(folder, card, policy, max_size)
-    tasks = len({row.task for row in rows_of(runs)})
-    verdicts, audit_findings = _audit(folder, card, policy, tasks, max_size, on_read)
-    # The strays are named once, and a result file that points at a bad card finds its faults again.
-    others = [*card_findings, *result_findings, *audit_findings]
-    findings = [*stray_findings(folder), *(f for f in others if f.rule != "outside-folder")]
+    results = check_results(find_results(folder, policy.tasks, max_size), card, policy)
+    audit, log_findings = check_logs(folder, card, results, policy, max_size, on_read)
+    findings = [*stray_findings(folder), *card_findings, *results.findings, *log_findings]
+    # A result file that points at a bad card finds its faults again.
     distinct = dict.fromkeys(replace(f, message=redact(f.message)) for f in findings)
     errors_first = sorted(distinct, key=lambda finding: finding.severity != Severity.ERROR)
-    return Decision(str(path), errors_first, card, runs, verdicts)
-
-
-def _audit(
-    folder: Folder,
-    card: Card | None,
-    policy: Policy,
-    tasks: int,
-    max_size: int,
-    on_read: OnRead | None,
-) -> tuple[Counter[str] | None, list[Finding]]:
-    findings: list[Finding] = []
-    verdicts, runs = None, 0
-    if folder.trajectories is not None:
-        if card is None:
-            message = "these will be audited once the card is valid"
-            return None, [warning("not-audited", message, str(folder.trajectories))]
-        try:
-            result = audit(
-                card, [folder.trajectories], confine=folder.path, max_size=max_size, on_read=on_read
-            )
-            verdicts = Counter(str(claim.verdict) for claim in result.claims)
-            findings, runs = list(result.findings), result.runs
-        except InputError as error:
-            findings = list(error.findings) if isinstance(error, NoRunsError) else []
-            message = "no trajectory here could be read"
-            findings.append(warning("not-audited", message, str(folder.trajectories)))
-    if not policy.require_trajectories:
-        return verdicts, findings
-    findings = [
-        replace(finding, severity=Severity.ERROR)
-        if finding.rule == "unreadable-trajectory"
-        else finding
-        for finding in findings
-    ]
-    if runs < max(tasks, 1):
-        found = f"{count(runs, 'readable trajectory', 'readable trajectories')}"
-        message = (
-            f"the policy wants a trajectory for each task, and there are {found} for {tasks:,}"
-        )
-        findings.append(
-            refusal(
-                "missing-trajectories", f"{message}; add them under `{TRAJECTORIES}/`", folder.path
-            )
-        )
-    return verdicts, findings
+    return Decision(str(path), errors_first, card, results.runs, audit)

@@ -1,5 +1,6 @@
 """Read a policy, and refuse one that could not do what its author meant."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,14 +16,14 @@ from harnesscard.card.problems import Fault, Problem, quoted
 from harnesscard.card.schemas import core_profile
 from harnesscard.card.shapes import Shape
 from harnesscard.card.validation import faults_of
-from harnesscard.card.words import NAMED_MAPS, is_custom
+from harnesscard.card.words import NAMED_MAPS, is_custom, is_number
 from harnesscard.card.writing import inline
 from harnesscard.errors import InputError
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
 from harnesscard.gate.constraints import ANNOTATIONS, KEYWORDS_OF_TYPE
 from harnesscard.results.completing import read_task_list
-from harnesscard.text import closest
+from harnesscard.text import closest, series
 
 _NOT_CLAIMS = ("/spec", "/about", "/notes")
 
@@ -42,11 +43,24 @@ class Policy(BaseModel):
 
 def validate_policy(document: Document) -> list[Finding]:
     """Return what is wrong with a policy."""
-    faults = faults_of(document, "policy")
+    faults = [_with_example(fault, document.data) for fault in faults_of(document, "policy")]
     if not faults:
         problems = [*_field_problems(document.data), *_task_list_problems(document)]
         faults = [Fault("invalid-value", problem) for problem in problems]
     return locate_faults(document, faults)
+
+
+def _with_example(fault: Fault, data: Any) -> Fault:
+    """A bare value is the usual slip in a constraint, and a list of keywords does not help."""
+    keys = pointers.split(fault.problem.pointer or "")
+    if len(keys) != 2 or keys[0] != "constraints" or fault.problem.on_key:
+        return fault
+    value = data["constraints"].get(keys[1])
+    if value is None or isinstance(value, dict):
+        return fault
+    keywords = ["enum"] if isinstance(value, list) else ["const"] + ["maximum"] * is_number(value)
+    examples = series((quoted(f"{{{key}: {inline(value)}}}") for key in keywords), "or")
+    return Fault(fault.rule, Problem(fault.problem.pointer, fault.problem[1], f"write {examples}"))
 
 
 def load_policy(path: Path) -> Policy:
@@ -108,7 +122,14 @@ def _pointer_problems(pointer: str, at: str) -> Iterator[Problem]:
 def _constraint_problems(constraint: Any, pointer: str, at: str) -> Iterator[Problem]:
     """Yield the slips that would pass every card, or none."""
     if not isinstance(constraint, dict):
+        shape = None if pointer.startswith("/extensions/") else shape_at(pointer)
+        if shape is not None and "boolean" in shape.types:
+            word = inline(constraint)
+            what = f"`{word}` here means {'any' if constraint else 'no'} value, not that one"
+            yield Problem(at, what, f"write `{{const: {word}}}`")
         return
+    if constraint.get("minimum", -math.inf) > constraint.get("maximum", math.inf):
+        yield Problem(f"{at}/minimum", "this is above `maximum`, so no card could meet it")
     if constraint.keys() <= set(ANNOTATIONS):
         yield Problem(
             at, "this constraint demands nothing", "add a keyword such as `maximum`", True

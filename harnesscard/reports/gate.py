@@ -1,5 +1,6 @@
 """The gate's decision as terminal text and Markdown."""
 
+from harnesscard.audit import Audit, Verdict
 from harnesscard.card.model import label
 from harnesscard.findings import Severity
 from harnesscard.gate.deciding import Decision
@@ -18,14 +19,22 @@ def _headline(decision: Decision) -> Inline:
         return [Span("Refused", "strong"), ": ", name, f", for {count(reasons, 'reason')}."]
     what = f"{decision.model or 'an unnamed model'} under {redact(label(decision.card))}"
     if decision.score is not None:
-        tasks = count(len({row.task for row in rows_of(decision.runs)}), "task")
-        what += f", which scores {decision.score:.1f} on {tasks}"
-    if decision.verdicts is None:
-        checked = "No trajectory was audited, so the card is the submitter's word."
-    else:
-        share = f"{decision.verdicts['confirmed']} of the card's {decision.verdicts.total()} claims"
-        checked = f"The trajectories confirm {share}, and contradict none."
-    return [Span("Accepted", "strong"), ": ", name, f" is {what}. {checked}"]
+        tasks = len({row.task for row in rows_of(decision.runs)})
+        basis = f"on {count(tasks, 'task')}" if tasks else "by its own word, with no rows"
+        what += f", which scores {decision.score:.1f} {basis}"
+    return [Span("Accepted", "strong"), ": ", name, f" is {what}. {_checked(decision.audit)}"]
+
+
+def _checked(audit: Audit | None) -> str:
+    if audit is None:
+        return "No trajectory was audited, so the card is the submitter's word."
+    logged = audit.runs - audit.settings_only
+    parts = [count(logged, "trajectory", "trajectories")] if logged else []
+    if audit.settings_only:
+        parts.append(f"the settings of {count(audit.settings_only, 'run')} with no trajectory")
+    logs = " and ".join(parts)
+    share = f"{len(audit.with_verdict(Verdict.CONFIRMED))} of the card's {len(audit.claims)} claims"
+    return f"An audit of {logs} confirms {share}, and contradicts none."
 
 
 def gate_text(decision: Decision, colour: bool) -> str:

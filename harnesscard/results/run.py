@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from math import fsum
 from typing import NamedTuple
 
+from harnesscard.card.fingerprint import text_digest
 from harnesscard.card.model import Card, claim
 from harnesscard.card.words import UNDISCLOSED
 from harnesscard.findings import Finding
+from harnesscard.redaction import is_secret_name
 
 Setting = str | int | float | bool
+
+_MARK_DIGITS = 4
 
 
 class Row(NamedTuple):
@@ -107,6 +111,19 @@ class RunOptions:
 def harness_name(run: Run) -> str:
     """Return the name that a run's harness goes by."""
     return run.harness or (claim(run.card, "/harness/name") if run.card else UNDISCLOSED)
+
+
+def unread_marks(run: Run) -> dict[str, str]:
+    """Return a mark for each unread setting: enough to show a difference, too short to invert."""
+    digests: defaultdict[str, list[str]] = defaultdict(list)
+    for key, digest in sorted(run.unread):
+        # Another credential makes no other harness.
+        if not is_secret_name(key.rpartition("/")[2]):
+            digests[key].append(digest)
+    return {
+        key: (text_digest(" ".join(own)) if len(own) > 1 else own[0])[-_MARK_DIGITS:]
+        for key, own in digests.items()
+    }
 
 
 def mean_score(rows: Iterable[Row], *, drop_unscored: bool = False) -> float | None:

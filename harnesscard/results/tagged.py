@@ -164,4 +164,5 @@ def _run(data: dict[str, Any], file: str) -> Run:
         cost=data.get("cost"),
         claimed_score=data.get("claimed_score"),
         headline=Headline(**data["headline"]) if "headline" in data else None,
+        unread=frozenset(data.get("unread_settings", {}).items()),
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from harnesscard.card.schemas import VERSION
 from harnesscard.redaction import redact
-from harnesscard.results.run import Row, Run, mean_score
+from harnesscard.results.run import Row, Run, mean_score, unread_marks
 from harnesscard.text import shorten
 
 _ERROR_WIDTH = 200
@@ -32,6 +32,7 @@ def to_document(run: Run) -> dict[str, Any]:
         "benchmark": benchmark if run.benchmark else None,
         "model": _stated({"name": run.model, "settings": dict(sorted(run.settings.items()))}),
         "run_settings": dict(sorted(run.run_settings.items())),
+        "unread_settings": unread_marks(run),
         "claimed_score": claimed,
         "headline": run.headline and run.headline._asdict(),
         "fingerprint": run.card and run.card.fingerprint,

@@ -66,6 +66,11 @@ def test_a_word_meets_no_constraint_that_does_not_name_it(constraint, word):
         ("constraints: {/context/cache: {not: {contains: {const: promt}}}}", "no card has"),
         ("constraints: {/harness/name: {pattern: '('}}", "regular expression"),
         ("require_disclosed: [/about/url]", "not among a card's claims"),
+        (f"constraints: {{{STEPS}: 250}}", "`{const: 250}` or `{maximum: 250}`"),
+        ("constraints: {/execution/network: [none]}", "{enum: "),
+        (f"constraints: {{{STEPS}: {{minimum: 9, maximum: 5}}}}", "above `maximum`"),
+        ("constraints: {/tool/open_list: true}", "`{const: true}`"),
+        ("constraints: {/tool/open_list: false}", "`{const: false}`"),
         ("tasks: gone.txt", "no such file"),
     ],
 )

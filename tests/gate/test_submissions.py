@@ -223,7 +223,7 @@ def test_an_acceptance_says_how_far_the_card_was_checked(cli, submission):
     score = f"scores {100 * sum(row['score'] for row in rows) / len(rows):.1f} on 40 tasks"
     audited = cli("gate", submission, "--policy", POLICY).stdout
     assert score in audited
-    assert "trajectories confirm" in audited
+    assert "audit of 1 trajectory confirms" in audited
     shutil.rmtree(submission / "trajectories")
     assert "submitter's word" in cli("gate", submission, "--policy", POLICY).stdout
 

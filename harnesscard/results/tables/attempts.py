@@ -72,7 +72,7 @@ def read_attempts(
         message = f"no score on {table.places(unexplained)}: read as attempts without a verdict"
         table.warn("missing-scores", message)
     if "task" in roles and options.tasks is None and (scores == 1).all():
-        message = "every row passes; if only solved tasks are listed, give them all with --tasks"
+        message = "every row passes, so failures may be left out; --tasks FILE lists every task"
         table.warn("doubtful-rows", message)
     runs = [_run_at(rows, int(row), shared, options, finder, beside) for row in examples]
     if "claimed_score" in roles:

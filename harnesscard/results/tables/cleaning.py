@@ -27,6 +27,10 @@ def drop_empty_rows(table: Table) -> Table:
         repeated &= column.rows_where(column.values.is_in([name, ""]))
         if not (empty.any() or repeated.any()):
             return table
+    # Readers of text drop a row that is blank throughout, so these may hold something unread.
+    if empty.any() and len(table.columns) < len(table.header):
+        read = listed(table.columns, 12)
+        table.warn("skipped-rows", f"skipped {table.places(empty)}, with nothing in {read}")
     if (repeated := repeated & ~empty).any():
         table.warn(
             "skipped-rows", f"skipped the header where it repeats, on {table.places(repeated)}"

@@ -79,6 +79,13 @@ def _ahead(
             yield piece, parsing.result()
 
 
+def _has_blank_row(frame: pl.DataFrame, first: int) -> bool:
+    """Only the whole row shows whether it is blank, or just blank in the columns that are kept."""
+    is_blank = pl.all().fill_null("").str.strip_chars(" \t:-") == ""
+    suspects = frame[:, [first]].select(is_blank).to_series()
+    return suspects.any() and any(frame.filter(suspects).select(pl.all_horizontal(is_blank))[:, 0])
+
+
 class _Body:
     """The rows below the header."""
 
@@ -132,6 +139,8 @@ class _Body:
             if not all(frame.select(is_field.all()).row(0)):
                 return None
             frame = frame.select(pl.all().str.replace(r'^ *"(.*)"$', "${1}"))
+        if len(self.header.needed) < self.width and _has_blank_row(frame, self.header.needed[0]):
+            return None
         return frame[:, self.header.needed]
 
     def _add_any(self, text: bytes) -> bytes:

@@ -1,0 +1,106 @@
+"""Audit a submission's logs, and check that they are of the runs that it scores."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from harnesscard.audit import Audit, NoRunsError, audit
+from harnesscard.audit.names import is_same_model
+from harnesscard.card.model import Card
+from harnesscard.errors import InputError
+from harnesscard.files import FileError
+from harnesscard.findings import Finding, Severity
+from harnesscard.gate.folder import TRAJECTORIES, Folder, refusal
+from harnesscard.gate.policy import Policy
+from harnesscard.gate.result_files import Submitted
+from harnesscard.results.messages import listed, shown, warning
+from harnesscard.results.run import Run
+from harnesscard.tag import record_of
+from harnesscard.text import count
+from harnesscard.tracing.logs import find_logs, read_log
+
+OnRead = Callable[[int, int], None]
+
+
+def check_logs(
+    folder: Folder,
+    card: Card | None,
+    results: Submitted,
+    policy: Policy,
+    max_size: int,
+    on_read: OnRead | None,
+) -> tuple[Audit | None, list[Finding]]:
+    """Return the audit of the trajectories and of a tool's own results, and what is wrong."""
+    paths = [folder.trajectories] if folder.trajectories else []
+    if results.kind == "record":
+        paths.append(record_of(results.path))
+    if paths and (card is None or folder.strays):
+        wanted = "the card is valid" if card is None else "the folder holds all its files"
+        return None, [warning("not-audited", f"these will be audited once {wanted}", str(paths[0]))]
+    found, findings = None, []
+    if card is not None and paths:
+        try:
+            found = audit(card, paths, confine=folder.path, max_size=max_size, on_read=on_read)
+            findings = list(found.findings)
+            if folder.trajectories is not None:
+                findings += _of_other_runs(found, results.runs, folder.trajectories, max_size)
+        except InputError as error:
+            findings = list(error.findings) if isinstance(error, NoRunsError) else []
+            message = "no trajectory here could be read"
+            findings.append(warning("not-audited", message, str(paths[0])))
+    if not policy.require_trajectories:
+        return found, findings
+    demanded = [
+        replace(finding, severity=Severity.ERROR)
+        if finding.rule == "unreadable-trajectory"
+        else finding
+        for finding in findings
+    ]
+    return found, [*demanded, *_missing(found, results.runs, folder.path)]
+
+
+def _bare(task: str) -> str:
+    """Harbor writes a task with its dataset's owner in front, or without."""
+    return task.rpartition("/")[2]
+
+
+def _models_in(folder: Path, max_size: int) -> set[str]:
+    """Return the models that logs name. A sub-agent's file, which another links to, is no run."""
+    models: set[tuple[Path, str]] = set()
+    linked: set[Path] = set()
+    for log in find_logs([folder]):
+        for item in read_log(log, max_size):
+            if not isinstance(item, FileError):
+                run = item[1]
+                linked |= {log.path.parent / Path(name).name for name in run.linked} - {log.path}
+                models |= {(log.path, run.model)} if run.model else set()
+    return {model for path, model in models if path not in linked}
+
+
+def _of_other_runs(found: Audit, runs: list[Run], path: Path, max_size: int) -> Iterator[Finding]:
+    model = runs[0].model if runs else None
+    logged = sorted(_models_in(path, max_size)) if model else []
+    if model and (others := [name for name in logged if not is_same_model(name, model)]):
+        message = f"the results are of {shown(model)}, but there are logs of {listed(others)}"
+        yield warning("other-runs", f"{message}; submit those of the scored attempts", str(path))
+    tasks = {_bare(row.task) for run in runs for row in run.rows}
+    if tasks and (others := sorted(task for task in found.tasks if _bare(task) not in tasks)):
+        message = f"there are logs of {listed(others)}, for which the results have no row"
+        yield warning("other-runs", f"{message}; submit those of the scored attempts", str(path))
+
+
+def _missing(found: Audit | None, runs: list[Run], path: Path) -> Iterator[Finding]:
+    # An attempt that broke before the agent started leaves no log, and scores nothing.
+    tasks = {row.task for run in runs for row in run.rows if row.score is not None}
+    logs = found.runs - found.settings_only if found else 0
+    named = set(map(_bare, found.tasks)) if found else set()
+    if named and (absent := sorted(task for task in tasks if _bare(task) not in named)):
+        lack = f"there is none for {len(absent):,} of {len(tasks):,}: {listed(absent)}"
+    elif not logs:
+        lack = "there is none that can be read"
+    elif logs < len(tasks):
+        lack = f"there {'is' if logs == 1 else 'are'} {logs:,} for {count(len(tasks), 'task')}"
+    else:
+        return
+    message = f"the policy wants a trajectory for each task, and {lack}"
+    yield refusal("missing-trajectories", f"{message}; add them under `{TRAJECTORIES}/`", path)

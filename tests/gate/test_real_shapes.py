@@ -1,0 +1,178 @@
+"""Submissions as people really put them together."""
+
+import json
+import re
+import shutil
+import sys
+
+import pytest
+
+import harnesscard
+from tests.gate.test_submissions import as_table, edit, edit_results, rules
+from tests.native.support import job, log, report, sample, trial, write
+
+DEMAND = "require_trajectories: true"
+
+
+@pytest.fixture
+def decision(cli, tmp_path):
+    """Return the gate's whole answer, under a policy with these lines."""
+
+    def run(folder, lines=""):
+        (policy := tmp_path / "open.yaml").write_text(f"spec: harnesscard-policy/1.0\n{lines}")
+        return json.loads(cli("gate", folder, "--policy", policy, "--format", "json").stdout)
+
+    return run
+
+
+@pytest.fixture
+def bare(submission):
+    """A folder with only a card."""
+    (submission / "results.json").unlink()
+    shutil.rmtree(submission / "trajectories")
+    return submission
+
+
+def said(answer, rule):
+    return " ".join(found["message"] for found in answer["findings"] if found["rule"] == rule)
+
+
+def drafted(cli, source, folder):
+    assert cli("draft", source, "-o", folder / "card.yaml").exit_code == 0
+    return folder
+
+
+def test_tasks_that_a_list_filled_in_count_as_unsolved(cli, decision, bare, tmp_path):
+    (solved := tmp_path / "solved.csv").write_text("model,task,score\nm,a,1\n")
+    (tasks := tmp_path / "all.txt").write_text("a\nb\nc\nd\n")
+    cli("tag", solved, "--card", bare / "card.yaml", "--tasks", tasks, "-o", bare / "r.json")
+    answer = decision(bare)
+    assert answer["score"] == 25
+    assert "3 of 4" in said(answer, "unscored-attempts")
+
+
+def test_a_whole_run_score_is_reported_and_a_null_one_refused(decision, gate, submission):
+    edit_results(submission, rows=None, claimed_score=None, score=0.5)
+    assert decision(submission)["score"] == 50
+    edit(submission / "results.json", ('"score": 0.5', '"score": null'))
+    assert rules(gate(submission, "")) == ["unscored-attempts"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "task,score\na,1\n",
+        "model,task,f1\nm,a,1\n",
+        "model,task,score\nm,a,0.5\nm,b,48\n",
+        "model,task,resolved,reward\nm,a,1,1\n",
+        "model,task,score\nm,a,1\nm,a,0\n",
+        "model,instance_id,resolved\nm,a,1\n",
+    ],
+)
+def test_no_message_advises_an_option_that_the_gate_lacks(decision, bare, table):
+    (bare / "r.csv").write_text(table)
+    findings = decision(bare)["findings"]
+    assert findings
+    for found in findings:
+        assert not re.search("--[a-z]", found["message"])
+        assert found["severity"] == "warning" or "`harnesscard tag`" in found["message"]
+
+
+def test_a_table_that_is_passed_over_is_named(gate, bare):
+    (bare / "r.csv").write_text("model,task,f1\nm,a,1\n")
+    (error,) = gate(bare, "")
+    assert "`r.csv`" in error["message"]
+    assert "`f1`" in error["message"]
+
+
+def test_a_table_may_name_its_card_by_fingerprint(gate, submission):
+    fingerprint = harnesscard.load(submission / "card.yaml").fingerprint
+    as_table(submission, "model,fingerprint", f"m,{fingerprint}")
+    assert gate(submission) == []
+    edit(submission / "results.csv", (fingerprint, "hc1:" + "0" * 64))
+    assert rules(gate(submission)) == ["unreadable-results"]
+
+
+def test_another_harness_name_and_skipped_trials_are_pointed_out(decision, bare):
+    rows = "model,harness,task,trial,score\nm,{0},a,{1},1\nm,{0},b,{2},0\n"
+    (bare / "r.csv").write_text(rows.format("other", 1, 7))
+    assert rules(decision(bare)["findings"]) == ["other-harness", "doubtful-rows"]
+    (bare / "r.csv").write_text(rows.format("Shell Agent v1", 42, 42))
+    assert decision(bare)["findings"] == []
+
+
+@pytest.mark.parametrize("metadata", [False, True])
+def test_a_card_in_a_swe_bench_submission(decision, bare, tmp_path, metadata):
+    write(bare / "results" / "results.json", {"resolved": ["a"], "no_generation": []})
+    if metadata:
+        (bare / "metadata.yaml").write_text("info: {name: made-up}\n")
+    (tmp_path / "all.txt").write_text("a\nb\n")
+    assert decision(bare, "tasks: all.txt")["score"] == 50
+    assert not decision(bare)["accepted"]
+
+
+def test_unknown_tasks_in_a_tools_results_hide_no_other_reason(gate, bare, tmp_path):
+    write(bare / "report.json", report(["a"], unresolved_ids=["x"]))
+    (tmp_path / "all.txt").write_text("a\nb\n")
+    found = rules(gate(bare, "tasks: all.txt\nmin_trials: 2"))
+    assert found == ["missing-tasks", "unknown-tasks", "too-few-trials"]
+
+
+def test_a_card_in_a_harbor_job_whose_settings_are_no_trajectories(cli, decision, tmp_path):
+    folder = job(tmp_path / "job", [trial("a"), trial("b", 0.0)])
+    answer = decision(drafted(cli, folder, folder))
+    assert (answer["score"], answer["audited"]) == (50, False)
+    assert "none that can be read" in said(decision(folder, DEMAND), "missing-trajectories")
+
+
+def test_a_job_of_two_setups_is_not_one_run(cli, gate, tmp_path):
+    entry = tmp_path / "entry"
+    job(entry / "job", [trial("a"), trial("b", kwargs={"max_turns": 5})])
+    (entry / "card.yaml").write_text("spec: harnesscard/1.0\nharness: {name: terminus-2}\n")
+    assert rules(gate(entry, "")) == ["submission-layout"]
+
+
+def test_an_inspect_log_is_its_own_trajectory(cli, decision, tmp_path):
+    messages = [{"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}]
+    path = write(tmp_path / "entry" / "log.json", log([sample("a", "C", messages=messages)]))
+    answer = decision(drafted(cli, path, path.parent), DEMAND)
+    assert (answer["accepted"], answer["audited"]) == (True, True)
+
+
+def test_a_trial_does_not_reach_for_the_job_above_the_folder(gate, bare):
+    write(bare / "result.json", {"trial_name": "a__1", **trial("a")})
+    outside = write(bare.parent / "lock.json", {"harbor": {"version": "0.25.0"}})
+    opened = []
+    sys.addaudithook(
+        lambda event, args: (
+            event == "open" and args[0] in (outside, str(outside)) and opened.append(1)
+        )
+    )
+    gate(bare, "")
+    assert opened == []
+
+
+def test_a_link_inside_a_job_is_one_reason(cli, gate, tmp_path):
+    folder = job(tmp_path / "entry" / "job", [trial("a")])
+    drafted(cli, folder, folder.parent)
+    (folder / "result.json").rename(tmp_path / "outside.json")
+    (folder / "result.json").symlink_to(tmp_path / "outside.json")
+    assert rules(gate(folder.parent, "")) == ["outside-folder"]
+
+
+def test_logs_of_another_model_or_task_are_pointed_out(cli, decision, tmp_path):
+    messages = [{"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}]
+    entry = tmp_path / "entry"
+    samples = [sample("a", "C", epoch, messages=messages) for epoch in (1, 2)]
+    drafted(cli, write(entry / "trajectories" / "log.json", log(samples)), entry)
+
+    def answer(rows, lines=""):
+        (entry / "r.csv").write_text(f"model,task,score\n{rows}")
+        return decision(entry, lines)
+
+    assert answer("A,a,0\n", DEMAND)["findings"] == []
+    assert "`lab/a`" in said(answer("other,a,0\n"), "other-runs")
+    assert "logs of `a`" in said(answer("A,b,0\n"), "other-runs")
+    # Two logs of one task do not stand for two tasks.
+    assert "1 of 2: `b`" in said(answer("A,a,0\nA,b,1\n", DEMAND), "missing-trajectories")
+    assert answer("A,a,0\nA,b,\n", DEMAND)["accepted"]
