@@ -113,7 +113,8 @@ def run(name: str, data: bytes, folder: Path) -> None:
         return
     choice, suffix = divmod(data[0], len(SUFFIXES))
     if name == "yaml":
-        return _parse(data[1:])
+        _parse(data[1:])
+        return
     (path := folder / f"input{SUFFIXES[suffix]}").write_bytes(data[1:])
     commands = TARGETS[name].commands
     words = commands[choice % len(commands)].split()
