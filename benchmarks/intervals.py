@@ -21,7 +21,7 @@ from benchmarks.simulation.coverage import (
     simulate_grid,
     simulate_leaderboard,
 )
-from benchmarks.simulation.designs import DESIGNS, STRAINED, Design
+from benchmarks.simulation.designs import DESIGNS, Design
 from benchmarks.simulation.power import STUDIES, PowerOutcome, Study, simulate_power
 from harnesscard.reports.tables import Table
 
@@ -52,7 +52,7 @@ class Outcomes(NamedTuple):
 def simulate(draws: int, mapper: Callable = map) -> Outcomes:
     """Run every design. `mapper` may be that of a process pool."""
     jobs = (
-        (simulate_grid, DESIGNS + STRAINED),
+        (simulate_grid, DESIGNS),
         (simulate_leaderboard, LEADERBOARDS),
         (simulate_power, STUDIES),
     )
@@ -69,8 +69,7 @@ def misses(found: Outcomes) -> Iterator[str]:
 
     covered = {f"{board.name}, adjusted score": one for board, one in found.boards.items()}
     for design, outcome in found.grids.items():
-        if design not in STRAINED:
-            covered |= {f"{design.name}, {name}": one for name, one in outcome.coverage.items()}
+        covered |= {f"{design.name}, {name}": one for name, one in outcome.coverage.items()}
         for name, bias in outcome.bias.items():
             if abs(bias.corrected - bias.truth) > MOST_STANDARD_ERRORS * bias.error:
                 yield f"{design.name}: {name} averages {bias.corrected:.3f}, not {bias.truth:.3f}"
@@ -99,7 +98,7 @@ def _covered(coverage: Coverage | None) -> str:
 def _coverage(found: Outcomes) -> str:
     grids = (
         [
-            design.name + " †" * (design in STRAINED),
+            design.name,
             design.shape,
             "McNemar" if design.trials == 1 else "t",
             *(_covered(outcome.coverage.get(name)) for name in _INTERVALS),
@@ -113,7 +112,7 @@ def _coverage(found: Outcomes) -> str:
     return "\n\n".join(
         [
             f"Per cent of 95% intervals that held the truth in {found.draws:,} seeded draws, with "
-            f"the median width in brackets. The target is {LEAST_COVERAGE:.0%}; † is exempt. "
+            f"the median width in brackets. The target is {LEAST_COVERAGE:.0%}. "
             "Size is models × harnesses × tasks × trials.",
             _table(["Design", "Size", "Pair test", *_INTERVALS.values()], grids, words=3),
             _table(["Sparse design", "Cells", "Adjusted score"], boards, words=2),

@@ -78,9 +78,5 @@ DESIGNS = [
     Design("Slight harness effect", 2, 2, 200, 3, model=3.0, harness=0.4),
     Design("Slight model effect", 3, 3, 100, 3, model=0.5, harness=3.0),
     Design("Ten tasks", 3, 3, 10, 3, model=1.0, harness=1.5, interaction=0.3),
-]
-
-# Beyond what the intervals promise. The report warns of such data, and the docs show the cost.
-STRAINED = [
     Design("Scores near 6, few tasks", 2, 2, 50, 5, model=1.0, harness=1.0, level=-5.0),
 ]

@@ -62,7 +62,7 @@ def audit(
             tasks.add(item.run.task)
         tally.add(item.run, checker.signs(item))
         if (trouble := _unread(item)) and trouble.cause not in unread:
-            unread[trouble.cause] = file_finding("settings-not-read", trouble)
+            unread[trouble.cause] = file_finding("unread-settings", trouble)
     if not runs:
         why = "no run could be read" if damaged else "no trajectory or record of a run was found"
         raise NoRunsError(why, damaged)

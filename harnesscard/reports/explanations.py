@@ -5,8 +5,10 @@ import textwrap
 from harnesscard import pointers
 from harnesscard.card.fields import Field, children_of, describe_accepted, field_at, fields
 from harnesscard.card.problems import quoted
+from harnesscard.card.words import MEANINGS
 from harnesscard.card.writing import inline
 from harnesscard.errors import InputError
+from harnesscard.rules.catalogue import CATALOGUE
 from harnesscard.rules.registry import RULES, Rule
 from harnesscard.text import closest, series
 
@@ -14,16 +16,23 @@ _WIDTH = 96
 
 
 def explain(topic: str | None) -> str:
-    """Describe a rule, or a field given by its pointer or its key. With no topic, list both."""
+    """Describe a rule, a shared word, or a field by pointer or key. With no topic, list them."""
     if not topic or topic == "/":
         sections = _table({field.pointer: field.description for field in children_of("")})
         rules = _table({name: rule.summary for name, rule in RULES.items()})
         return f"A card's sections:\n{sections}" + ("" if topic else f"\n\nLint's rules:\n{rules}")
     if topic in RULES:
         return _rule_text(RULES[topic])
+    others = {
+        name: (title, text) for title, rules in CATALOGUE.items() for name, text in rules.items()
+    }
+    if topic in others:
+        return f"{topic} ({others[topic][0].lower()})\n\n{_paragraphs(others[topic][1])}"
     if matches := _fields_named(topic):
         return "\n\n\n".join(map(_field_text, matches))
-    names = [*RULES, *fields(), *(field.key for field in fields().values())]
+    if topic in MEANINGS:
+        return f"{topic}\n\n{_paragraphs(MEANINGS[topic])}"
+    names = [*RULES, *others, *fields(), *(field.key for field in fields().values())]
     meant = closest(topic, names, cutoff=0.6)
     advice = f"did you mean `{meant}`?" if meant else "`harnesscard explain` lists them"
     raise InputError(f"{quoted(topic)} is neither a rule nor a field; {advice}")

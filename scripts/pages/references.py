@@ -17,6 +17,7 @@ from harnesscard.card.writing import inline
 from harnesscard.cli import main
 from harnesscard.reports.spans import Inline, Span, ticked, to_markdown
 from harnesscard.reports.tables import Table
+from harnesscard.rules.catalogue import CATALOGUE
 from harnesscard.rules.registry import RULES
 
 _ANY_INDEX = "<index>"
@@ -99,10 +100,10 @@ def _accepted(shape: Shape) -> str:
 
 
 def rules() -> str:
-    """Describe each lint rule, under its name as the anchor."""
+    """Describe each rule, under its name as the anchor."""
     groups = {
-        "Validity": [rule for rule in RULES.values() if rule.check is None],
-        "Further checks": [rule for rule in RULES.values() if rule.check is not None],
+        "Lint: validity": [rule for rule in RULES.values() if rule.check is None],
+        "Lint: further checks": [rule for rule in RULES.values() if rule.check is not None],
     }
     parts = []
     for title, members in groups.items():
@@ -111,6 +112,10 @@ def rules() -> str:
             heading = f"### `{rule.name}` {_chip(rule.severity)}"
             parts.append(f'{heading} {{ #{rule.name} .entry data-toc-label="{rule.name}" }}')
             parts.append(_prose(rule.documentation))
+    for title, meanings in CATALOGUE.items():
+        parts.append(f"## {title}")
+        for name, meaning in meanings.items():
+            parts += [f'### `{name}` {{ #{name} .entry data-toc-label="{name}" }}', _prose(meaning)]
     return _blocks(parts)
 
 

@@ -84,7 +84,7 @@ def test_damaged_settings_leave_the_log_to_audit(tmp_path):
     )
     assert [finding.rule for finding in result.findings] == [
         "contradicted-claim",
-        "settings-not-read",
+        "unread-settings",
     ]
 
 
@@ -226,7 +226,7 @@ def test_neighbours_above_a_confined_folder_are_not_read(tmp_path):
     claimed = card("terminus-2", {"/harness/runner": {"name": "harbor", "version": "0.1.45"}})
     assert audit(claimed, [run], confine=tmp_path).with_verdict("contradicted")
     assert [finding.rule for finding in audit(claimed, [run], confine=run).findings] == [
-        "settings-not-read"
+        "unread-settings"
     ]
     with pytest.raises(NoRunsError):
         audit(claimed, [run / "agent"], confine=run / "agent")

@@ -68,7 +68,7 @@ def test_a_drafted_card_is_never_contradicted_or_doubted_by_its_run(drafted):
     for path, draft in drafted:
         result = audit(draft.card, [path])
         assert contradicted(result) == [], path
-        assert {finding.rule for finding in result.findings} <= {"settings-not-read"}, path
+        assert {finding.rule for finding in result.findings} <= {"unread-settings"}, path
 
 
 def altered(pointer, value):
