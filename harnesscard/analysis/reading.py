@@ -41,7 +41,7 @@ def read_results(
     tasks: StrPath | Iterable[str] | None = None,
     scorer: str | None = None,
     max_size: int | None = None,
-    progress: Progress | None = None,
+    on_read: Progress | None = None,
 ) -> Results:
     """Read the results of one benchmark.
 
@@ -56,7 +56,7 @@ def read_results(
         tasks: Every task of the benchmark, or a file with one a line.
         scorer: Which scorer or reward counts, where a run has several.
         max_size: The limit in bytes on one JSON document or archive member. It is 1 GiB.
-        progress: Called with the bytes of a table that are read so far, and all its bytes.
+        on_read: Called with the bytes of a table that are read so far, and all its bytes.
 
     Raises:
         ValueError: The results cannot be read. The message names the file, place and cause. A bad
@@ -73,7 +73,7 @@ def read_results(
         tasks=None if tasks is None else tuple(tidy(as_text(task)) for task in tasks),
         scorer=scorer,
         max_size=max_size,
-        progress=progress,
+        progress=on_read,
     )
     return read_with(source, options)
 

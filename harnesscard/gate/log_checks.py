@@ -48,6 +48,8 @@ def check_logs(
             findings = list(error.findings) if isinstance(error, NoRunsError) else []
             message = "no trajectory here could be read"
             findings.append(warning("not-audited", message, str(paths[0])))
+    if folder.trajectories is None and results.kind != "record":
+        findings += _misplaced(folder.path)
     if not policy.require_trajectories:
         return found, findings
     demanded = [
@@ -57,6 +59,14 @@ def check_logs(
         for finding in findings
     ]
     return found, [*demanded, *_missing(found, results.runs, folder.path)]
+
+
+def _misplaced(folder: Path) -> Iterator[Finding]:
+    """SWE-bench keeps its logs under `trajs/`, and a submitter would take them for audited."""
+    entries = [] if folder.is_symlink() else sorted(folder.iterdir())
+    if names := [entry.name for entry in entries if "traj" in entry.name.lower()]:
+        message = f"logs are audited only under `{TRAJECTORIES}/`; move {listed(names, 3)} there"
+        yield warning("not-audited", message, str(folder))
 
 
 def _bare(task: str) -> str:

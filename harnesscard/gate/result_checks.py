@@ -28,7 +28,7 @@ def check_results(results: Submitted, card: Card | None, policy: Policy) -> Subm
         return results._replace(runs=[], findings=[*findings, *mixed])
     for run in runs:
         findings = [*findings, *check_claim(run), *explain_headline(run)]
-    if card is not None and kind != "record":
+    if card is not None and not (kind == "record" and runs[0].card):
         findings += _against_card(runs[0], card, path)
     if runs[0].model is None:
         message = "these results do not name their model; `harnesscard tag` writes a file that does"
@@ -55,7 +55,7 @@ def _against_card(run: Run, card: Card, path: Path) -> Iterator[Finding]:
         yield warning("other-harness", message, str(path))
     if unread := unread_marks(run):
         message = f"the run also sets {listed(unread)}, which no field of a card is checked against"
-        yield warning("settings-not-read", message, str(path))
+        yield warning("unread-settings", message, str(path))
 
 
 def _mixed(runs: list[Run], path: Path) -> Iterator[Finding]:

@@ -103,7 +103,8 @@ def _quickly(text: str, path: Path) -> Document | None:
         return document_of(json.loads(text, object_pairs_hook=unique), str(path))
     except (ValueError, RecursionError) as error:
         if isinstance(error, json.JSONDecodeError) and path.suffix.lower() == ".json":
-            cause = f"not valid JSON ({error.msg}); is the file cut off?"
+            is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            cause = f"not valid JSON ({error.msg}){'; is the file cut off?' * is_cut}"
             finding = Finding("syntax-error", Severity.ERROR, cause, str(path), error.lineno)
             raise InvalidResultsError([finding]) from None
         return None

@@ -176,3 +176,20 @@ def test_logs_of_another_model_or_task_are_pointed_out(cli, decision, tmp_path):
     # Two logs of one task do not stand for two tasks.
     assert "1 of 2: `b`" in said(answer("A,a,0\nA,b,1\n", DEMAND), "missing-trajectories")
     assert answer("A,a,0\nA,b,\n", DEMAND)["accepted"]
+
+
+def test_logs_under_another_name_are_not_passed_over_in_silence(decision, submission):
+    (submission / "trajectories").rename(submission / "trajs")
+    assert "move `trajs`" in said(decision(submission), "not-audited")
+
+
+def test_only_json_that_ends_early_is_called_cut_off(decision, submission):
+    text = (path := submission / "results.json").read_text()
+    for damaged, is_cut in ((text[:-9], True), (f"// mine\n{text}", False)):
+        path.write_text(damaged)
+        assert ("cut off" in said(decision(submission), "syntax-error")) == is_cut
+
+
+def test_a_tagged_files_unread_settings_are_pointed_out(decision, submission):
+    edit_results(submission, unread_settings={"/mood": "9f3a"})
+    assert "`/mood`" in said(decision(submission), "unread-settings")

@@ -60,5 +60,5 @@ def ask_for_tasks(path: StrPath, solved: int, size: int | None) -> FileError:
     return FileError(
         path,
         f"it lists {solved:,} solved tasks, but not every failed one, so it gives no score by "
-        f"itself; give the task list with --tasks FILE ({every}, one a line)",
+        f"itself and needs the task list; give it with --tasks FILE ({every}, one a line)",
     )
