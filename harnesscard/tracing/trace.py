@@ -38,18 +38,18 @@ class Trace:
         rows: One dict of counts and metrics for each trajectory, ready for a data frame.
         groups: The trajectories by harness and model.
         comparisons: Every pair of groups, where there are at most 30 groups.
-        damaged: How many files, or samples of a file, could not be read. Findings name them.
+        unreadable: How many files, or samples of a file, could not be read. Findings name them.
         skipped: How many files in the folders were something other than a trajectory.
         findings: What was left out, and what is doubtful.
     """
 
     def __init__(
-        self, runs: list[Run], damaged: int, skipped: int, findings: list[Finding]
+        self, runs: list[Run], unreadable: int, skipped: int, findings: list[Finding]
     ) -> None:
         self._runs = runs
         self.rows: list[dict[str, Any]] = [run.row for run in runs]
         self.groups: list[TraceGroup] = group_runs(runs)
-        self.damaged, self.skipped = damaged, skipped
+        self.unreadable, self.skipped = unreadable, skipped
         self.findings = findings + [found for each in self.groups for found in group_cautions(each)]
         pairs = combinations(self.groups if len(self.groups) <= MOST_COMPARED else [], 2)
         self.comparisons: list[TraceComparison] = [compare_groups(*pair) for pair in pairs]
@@ -76,7 +76,7 @@ class Trace:
             **whole.to_dict(),
             "groups": [group.to_dict() for group in self.groups],
             "comparisons": [comparison.to_dict() for comparison in self.comparisons],
-            "damaged": self.damaged,
+            "unreadable": self.unreadable,
             "skipped": self.skipped,
             "findings": [finding.to_dict() for finding in findings],
             "trajectories": self.rows,
@@ -158,10 +158,10 @@ def _left_out(
     damaged: list[FileError], skipped: list[str], measurer: Measurer, used: set[tuple[str, str]]
 ) -> Iterator[Finding]:
     for error in damaged:
-        yield warning("damaged-trajectory", f"left out: {error.cause}", error.path, error.line)
+        yield warning("unreadable-trajectory", f"left out: {error.cause}", error.path, error.line)
     if skipped:
         what = f"{count(len(skipped), 'file')} that no reader knows as a trajectory"
-        yield warning("skipped-file", f"passed over {what}: {series(skipped, most=3)}")
+        yield warning("skipped-files", f"passed over {what}: {series(skipped, most=3)}")
     for supplied in (measurer.relevant, measurer.progress):
         keys = [key for key in supplied.lists if key != EVERY_RUN]
         unused = [f"`{key}`" for key in keys if (supplied.origin, key) not in used]

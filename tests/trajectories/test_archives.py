@@ -91,5 +91,5 @@ def test_a_damaged_sample_is_named_and_the_rest_are_measured(tmp_path, monkeypat
     assert len(workers.plan_jobs(find_logs([path]), 2)[0]) > 1
     for result in (whole, trace(path)):
         assert sorted(row["task"] for row in result.rows) == list("012345")
-        assert result.damaged == 1
+        assert result.unreadable == 1
         assert "samples/7_epoch_1.json" in result.findings[0].message

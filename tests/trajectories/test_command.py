@@ -35,7 +35,7 @@ def test_damaged_files_are_named_and_counted_and_the_rest_measured(cli, tmp_path
     save(tmp_path / "preds.json", {"task": "patch"})
     result = cli("trace", tmp_path, good, "--format", "json")
     report = json.loads(result.stdout)
-    assert (result.exit_code, report["damaged"], report["skipped"]) == (0, 4, 1)
+    assert (result.exit_code, report["unreadable"], report["skipped"]) == (0, 4, 1)
     assert [row["file"] for row in report["trajectories"]] == [str(good)]
     text = cli("trace", tmp_path).stdout
     assert text.startswith("Measured 1 trajectory; 4 more are damaged.")

@@ -22,7 +22,7 @@ def expected(logs):
 def test_every_file_gives_its_counts(logs, expected):
     result = trace(logs)
     rows = {row["file"]: row for row in result.rows}
-    assert (len(rows), result.damaged, result.skipped) == (len(expected), 0, 1)
+    assert (len(rows), result.unreadable, result.skipped) == (len(expected), 0, 1)
     endings = {("success", "messages"): "success; message limit"}
     endings["error", "steps"] = "error MaxIterationsReached"
     for name, counts in expected.items():

@@ -66,8 +66,8 @@ def _answer(trace: Trace) -> str:
     measured = f"Measured {trajectories(len(trace.rows))}"
     if len(trace.groups) > 1:
         measured += f" in {len(trace.groups):,} groups"
-    if trace.damaged:
-        measured += f"; {trace.damaged:,} more {'is' if trace.damaged == 1 else 'are'} damaged"
+    if trace.unreadable:
+        measured += f"; {trace.unreadable:,} more {'is' if trace.unreadable == 1 else 'are'} damaged"
     if len(trace.groups) == 1:
         return f"{measured}. {_recovery_sentence(estimates_of(trace.groups[0]))}"
     if not trace.comparisons:
