@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from harnesscard.card.document import read_document
+from harnesscard.card.document import Document, read_document
+from harnesscard.card.validation import faults_of
 from harnesscard.cli.checking import FORMATS, finish, gather
 from harnesscard.cli.output import format_option, output_option
 from harnesscard.files import write_whole
@@ -19,6 +20,15 @@ from harnesscard.text import count, printable
 
 def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
     return " ".join(given).replace(",", " ").split()
+
+
+def _still_drafted(before: Document, after: Document) -> str:
+    """Return the new text, in which a later draft does not take lint's edits for the author's."""
+    from harnesscard.draft.layout import with_accepted
+
+    if faults_of(before) or faults_of(after):
+        return after.text
+    return with_accepted(after.text, before.data, after.data)
 
 
 @click.command("lint")
@@ -60,9 +70,11 @@ def command(
         settings = finder.for_card(Path(file))
         rules, document = rules_under(settings), read_document(file)
         if fix or accept_drift:
+            before = document
             document, edits = fix_document(document, rules, repairs=fix, drift=accept_drift)
             if edits:
-                write_whole(file, document.encoding.encode(document.text))
+                text = _still_drafted(before, document) if accept_drift else document.text
+                write_whole(file, document.encoding.encode(text))
                 click.echo(f"{printable(file)}: made {count(edits, 'edit')}", err=True)
         found = lint_document(document, rules)
         failed |= bool(found) if strict or settings.strict else has_errors(found)

@@ -47,6 +47,18 @@ def read_record(text: str) -> set[str] | None:
     return {letters[at : at + _MARK] for at in range(0, len(letters), _MARK)} or None
 
 
+def with_accepted(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
+    """Mark values that lint took from their files as drafted, so that they go on following them."""
+    after = dict(leaves(new))
+    marks = {mark(at, value): mark(at, after[at]) for at, value in leaves(old) if at in after}
+
+    def renewed(line: re.Match[str]) -> str:
+        letters = "".join(marks.get(one, one) for one in textwrap.wrap(line[1], _MARK))
+        return line[0].replace(line[1], letters)
+
+    return _RECORD_LINE.sub(renewed, text)
+
+
 def card_text(data: dict[str, Any]) -> str:
     """Return a new card, with each note on one line."""
     sections = [dump_yaml({key: value}) for key, value in data.items() if key != "notes"]
@@ -73,7 +85,9 @@ def framed(body: str, card: Card, draft: Draft, drafted: dict[str, Any]) -> str:
     texts = (
         (f"/notes{at}", note["text"]) for at, note in drafted["notes"].items() if "text" in note
     )
-    letters = "".join(mark(*claim) for claim in (*leaves(drafted), *texts))
+    # A note without a basis only watches a further key.
+    ties = ((f"/notes{at}", n["source"]) for at, n in drafted["notes"].items() if "basis" not in n)
+    letters = "".join(mark(*claim) for claim in (*leaves(drafted), *texts, *ties))
     foot = ["These marks let the next draft tell its own values from yours, and keep yours."]
     foot += (f"= {line}" for line in textwrap.wrap(letters, _WIDTH))
     above, below = ("".join(f"{_OWN}{line}\n" for line in lines) for lines in (head, foot))

@@ -75,8 +75,9 @@ def merge(old: dict[str, Any], new: dict[str, Any], record: set[str] | None) -> 
     notes: Notes = {}
     for pointer in dict.fromkeys((*new["notes"], *old_notes)):
         note = dict(old_notes.get(pointer, {}))
-        if mark(f"/notes{pointer}", note.get("text")) in (record or ()):
-            del note["text"]
+        for key in note.keys() & {"text", "source"}:
+            if mark(f"/notes{pointer}", note[key]) in (record or ()):
+                del note[key]
         value = pointers.resolve(data, pointer)
         has_moved = _overlaps(pointer, changed)
         was_withdrawn = has_moved and value in (None, UNDISCLOSED)

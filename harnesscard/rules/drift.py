@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from harnesscard.files import FileError
 from harnesscard.findings import Severity
 from harnesscard.redaction import MASK, find_leaks, is_secret_name, redact
 from harnesscard.rules.registry import rule
+from harnesscard.text import series
 
 DRIFT = "source-drift"
 
@@ -82,12 +83,28 @@ def source_drift(card: Card) -> Iterator[Problem]:
         if not (_is_there(path, file) and sources.is_inside(path, file)):
             continue
         try:
-            for binding in bindings:
-                yield from _drift(card, path, binding)
+            yield from _once_for_each_key(
+                (binding, problem)
+                for binding in bindings
+                for problem in _drift(card, path, binding)
+            )
         except FileError as error:
             place = f", line {error.line}" if error.line else ""
             what = f"{quoted(file)} cannot be compared{place}: {error.cause}"
             yield Problem(bindings[0].file_pointer, what)
+
+
+def _once_for_each_key(drifted: Iterable[tuple[Binding, Problem]]) -> Iterator[Problem]:
+    """Report a changed key once, however many values were worked out from it."""
+    by_key: dict[tuple[str | None, str], list[Problem]] = {}
+    for binding, problem in drifted:
+        if binding.stated is ABSENT:
+            yield problem
+        else:
+            by_key.setdefault((binding.place, repr(binding.stated)), []).append(problem)
+    for first, *others in by_key.values():
+        also = series(quoted(other.pointer or "") for other in others)
+        yield first._replace(what=f"{first.what}; the same goes for {also}") if others else first
 
 
 def _drift(card: Card, path: Path, binding: Binding) -> Iterator[Problem]:
@@ -109,11 +126,17 @@ def _drift(card: Card, path: Path, binding: Binding) -> Iterator[Problem]:
         return
     place = quoted(binding.file) + (f" at {quoted(binding.place)}" if binding.place else "")
     said = f"the card says {_shown(card.get(pointer, ABSENT), binding)}"
+    is_section = is_stated and isinstance(card.get(pointer), dict)
     if is_stated:
-        said += f" (from {_shown(ABSENT if expected is None else expected, binding)})"
+        before = _shown(ABSENT if expected is None else expected, binding)
+        said = f"{quoted(pointer)} rests on {before}" if is_section else f"{said} (from {before})"
     what = f"{said}, but {place} has {_shown(found, binding)}"
+    if is_stated and is_digest(expected) and is_digest(found):
+        # Two digests of a setting tell the reader nothing more.
+        what = f"{quoted(pointer)} rests on {place}, which has changed"
     if is_stated:
-        yield Problem(pointer, what, "update the card, and `value` in its note")
+        advice = "draft the card again, or update it and `value` in its note"
+        yield Problem(pointer, what, advice, on_key=is_section)
     elif _can_stand(card, pointer, found, binding):
         yield Problem(pointer, what, "`--accept-drift` updates the card", fix=Fix(found))
     else:

@@ -8,7 +8,7 @@ from harnesscard import pointers
 from harnesscard.card.loading import load
 from harnesscard.card.sources import bindings
 from harnesscard.rules.drift import source_drift
-from tests.drafting.support import HARBOR, MINI, OWN, REAL, SWE, change, errors, read
+from tests.drafting.support import HARBOR, MINI, OPENHANDS, OWN, REAL, SWE, change, errors, read
 
 
 def moved(value):
@@ -50,6 +50,13 @@ def test_lint_notices_each_bound_value_of_a_real_config(cli, case):
         (MINI, MINI.file, {"/agent/instance_template": "Fix {{task}}"}, True),
         (MINI, MINI.file, {"/environment/run_args": ["--network=none"]}, True),
         (MINI, MINI.file, {"/model/model_name": "example/model-b"}, False),
+        (MINI, MINI.file, {"/agent/wall_time_limit_seconds": 600}, True),
+        (MINI, MINI.file, {"/environment/forward_env": ["OPENAI_API_KEY"]}, True),
+        (MINI, MINI.file, {"/agent/agent_class": "interactive"}, True),
+        (SWE, SWE.file, {"/agent/tools/propagate_env_variables": ["GITHUB_TOKEN"]}, True),
+        (SWE, SWE.file, {"/env/post_startup_commands": ["make"]}, True),
+        (OPENHANDS, OPENHANDS.file, {"/condenser/enabled": False}, True),
+        (OPENHANDS, OPENHANDS.file, {"/mcp_config": {"docs": {"command": "serve"}}}, True),
         (HARBOR, HARBOR.file, {"/agent_timeout_multiplier": 16}, True),
         (HARBOR, HARBOR.file, {"/agents/0/kwargs/reasoning_effort": "low"}, False),
         (SWE, "swe-agent/tools/notes/config.yaml", {"/tools/list_todos/docstring": "New."}, True),
@@ -59,6 +66,33 @@ def test_what_counts_as_drift(cli, case, file, changes, drifts):
     cli("draft", *case.arguments, "-o", "card.yaml")
     change(file, changes)
     assert bool(errors("card.yaml")) is drifts
+
+
+@pytest.mark.usefixtures("project")
+def test_one_changed_key_is_one_message_that_names_all_its_values(cli):
+    cli("draft", *MINI.arguments, "-o", "card.yaml")
+    change(MINI.file, {"/environment/run_args": ["--network=none"]})
+    (finding,) = errors("card.yaml")
+    assert "`/execution/network`" in finding.message
+    assert "`/governance/side_effects`" in finding.message
+
+
+@pytest.mark.usefixtures("project")
+def test_accepting_a_local_runtime_does_not_pass_a_card_that_claims_a_container(cli):
+    cli("draft", *MINI.arguments, "-o", "card.yaml")
+    change(MINI.file, {"/environment/environment_class": "local"})
+    assert cli("lint", "--accept-drift", "card.yaml").exit_code == 1
+    assert [finding.pointer for finding in errors("card.yaml")] == ["/execution/sandbox"]
+
+
+@pytest.mark.usefixtures("project")
+def test_an_accepted_value_goes_on_following_its_config(cli):
+    cli("draft", *MINI.arguments, "-o", "card.yaml")
+    change(MINI.file, {"/agent/step_limit": 5})
+    assert cli("lint", "--accept-drift", "card.yaml").exit_code == 0
+    change(MINI.file, {"/agent/step_limit": 6})
+    cli("draft", *MINI.arguments, "-o", "card.yaml")
+    assert load("card.yaml").get("/execution/max_steps") == 6
 
 
 def test_a_config_outside_the_repository_is_neither_bound_nor_named(cli, project, monkeypatch):

@@ -32,6 +32,7 @@ SAME = {
         "/model/model_kwargs/thinking": {"type": "enabled", "budget_tokens": 9000},
         "/model/model_kwargs/api_base": "http://localhost:1",
         "/environment/image": "tasks/task-17",
+        "/environment/run_args": ["--rm", "--platform", "linux/amd64", "--name=task-17"],
         "/agent/output_path": "out/17.json",
     },
     SWE: {
@@ -76,6 +77,7 @@ OTHER = {
         "/model/format_error_template": "Try again.",
         "/model/model_kwargs/temperature": 0.3,
         "/model/model_kwargs/top_k": 20,
+        "/environment/run_args": ["--rm", "--cap-drop", "ALL"],
     },
     SWE: {
         "/agent/model/per_instance_call_limit": 61,
@@ -174,6 +176,11 @@ def test_a_run_and_its_config_are_one_harness(case, run):
     assert recorded.unread == []
 
 
+def test_the_config_that_a_job_saved_is_the_jobs_harness(real_data):
+    job = real_data / "results/harbor/generated/v0.26.0_job"
+    assert drafted(job / "config.json").card.fingerprint == drafted(job).card.fingerprint
+
+
 def test_a_damaged_trial_is_named_and_the_others_are_read(cli, project):
     (project / harbor_run() / "two" / "result.json").write_text('{"trial_na', encoding="utf-8")
     result = cli("draft", "job")
@@ -199,6 +206,41 @@ def test_an_openhands_state_and_its_settings_are_one_harness():
     assert (
         drafted("talk", version="1.58.2").card.fingerprint == draft_of(OPENHANDS).card.fingerprint
     )
+
+
+STANDARD = [{"name": name} for name in ("terminal", "file_editor", "task_tracker")]
+CRITIC = {
+    "kind": "APIBasedCritic",
+    "mode": "all_actions",
+    "model_name": "critic",
+    "timeout_seconds": 300.0,
+    "iterative_refinement": {"success_threshold": 0.6, "max_iterations": 5},
+}
+VERIFICATION = {
+    "critic_enabled": True,
+    "critic_mode": "all_actions",
+    "enable_iterative_refinement": True,
+    "max_refinement_iterations": 5,
+}
+
+
+@pytest.mark.parametrize("version", ["1.53.0", "1.58.2"])
+@pytest.mark.parametrize(
+    ("settings", "saved"),
+    [
+        ({"enable_classify_and_switch_llm_tool": False}, {}),
+        ({"llm": {"timeout": None}}, {"llm": {"num_retries": 5}}),
+        ({"verification": VERIFICATION}, {"critic": CRITIC}),
+    ],
+)
+def test_openhands_settings_equal_the_state_that_the_sdk_saves(version, settings, saved):
+    file = write("made.json", {"llm": {}, "condenser": {"enabled": False}} | settings)
+    agent = {"kind": "Agent", "llm": {"num_retries": 5, "timeout": 300}, "tools": STANDARD}
+    agent["include_default_tools"] = ["FinishTool", "ThinkTool", "SwitchLLMTool"]
+    write("talk/base_state.json", {"agent": agent | saved, "workspace": {"kind": "LocalWorkspace"}})
+    made = drafted(file, version=version)
+    assert made.card.fingerprint == drafted("talk", version=version).card.fingerprint
+    assert made.draft.unread == []
 
 
 def test_a_real_swe_agent_run_equals_the_few_settings_that_made_it(real_data):

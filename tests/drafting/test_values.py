@@ -22,6 +22,8 @@ pytestmark = pytest.mark.usefixtures("project")
 KWARGS, PARAMS = "/agents/0/kwargs", "/plan/steps/0/params"
 RUN_ARGS, TIME = "/environment/run_args", "/execution/task_timeout_seconds"
 COMPACTION = "/context/compaction"
+RELEASE, RETRIES = "/eval/packages/inspect_ai", "/plan/config/max_retries"
+OLD_STEP = {"solver": "generate", "params": {"tool_calls": "loop", "kwargs": {}}}
 
 
 def sha(text):
@@ -36,6 +38,17 @@ CASES = [
     (MINI, {}, "/execution/max_cost_usd", "unlimited"),
     (MINI, {"/agent/cost_limit": REMOVED}, "/execution/max_cost_usd", 3),
     (MINI, {"/agent/step_limit": "75"}, "/execution/max_steps", 75),
+    (MINI, {"/model/model_kwargs": [{"model_name": "a"}]}, "/models/primary/temperature", None),
+    (HARBOR, {"/environment/env/HF_TOKEN": "${HF_TOKEN}"}, "/governance/secrets", "exposed"),
+    (INSPECT, {RELEASE: "0.3.246", RETRIES: 3}, "/scheduling/provider_max_attempts", 3),
+    (INSPECT, {RELEASE: "0.3.247", RETRIES: 3}, "/scheduling/provider_max_attempts", 4),
+    (INSPECT, {RELEASE: "0.3.184"}, "/scheduling/loop", "react"),
+    (INSPECT, {RELEASE: "0.3.183"}, "/scheduling/loop", "undisclosed"),
+    (INSPECT, {RELEASE: "0.3.200", "/plan/steps": [OLD_STEP]}, "/scheduling/loop", "single_shot"),
+    (INSPECT, {f"{PARAMS}/compaction": "CompactionEdit"}, COMPACTION, "undisclosed"),
+    (INSPECT, {"/eval/config/sentinel": {"name": "watch"}}, "/governance/rules", "undisclosed"),
+    (INSPECT, {"/eval/config/acp_server": 4444}, "/governance/human_approval", "undisclosed"),
+    (INSPECT, {"/eval/config/sentinel_proxy": "off"}, "/governance/rules", "none"),
     (MINI, {}, "/context/prompts/system/digest", sha("You fix bugs by running shell commands.")),
     (MINI, {}, "/tool/output_limit", cut(6000, "both_ends")),
     (

@@ -24,6 +24,10 @@ _FLAGS = {
     "read_only": ("--read-only",),
 }
 _MEANING = {flag: meaning for meaning, flags in _FLAGS.items() for flag in flags}
+# These change what the agent can do or use, and no field holds their values.
+_SWITCHES = ("--privileged", "--read-only")
+_LIMITING = """--cap-add --cap-drop --security-opt --runtime --gpus --cpuset-cpus --cpu-quota
+    --memory-swap --shm-size --pids-limit --ulimit --storage-opt --dns --add-host"""
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([kmgt]?)i?b?")
 _MIB = {"": 2**-20, "k": 2**-10, "m": 1, "g": 2**10, "t": 2**20}
 
@@ -78,6 +82,18 @@ def _flags(arguments: list[str]) -> dict[str, list[str]]:
     return found
 
 
+def _further_flags(arguments: list[str]) -> list[str]:
+    """Return the flags that only the fingerprint can hold, in one spelling and one order."""
+    found = set()
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        flag, equals, value = argument.partition("=")
+        if flag in _SWITCHES:
+            found.add(argument)
+        elif flag in _LIMITING.split():
+            found.add(f"{flag}={value if equals else following}")
+    return sorted(found)
+
+
 def _mebibytes(size: str) -> float | None:
     if not (match := _SIZE.fullmatch(size.lower())):
         return None
@@ -86,7 +102,11 @@ def _mebibytes(size: str) -> float | None:
 
 
 def in_container(
-    builder: Builder, arguments: Reading, variables: Iterable[str], forwarded: Iterable[str]
+    builder: Builder,
+    kind: Reading,
+    arguments: Reading,
+    variables: Iterable[str] = (),
+    forwarded: Reading | None = None,
 ) -> None:
     """Describe a container from the arguments of `docker run`, and the variables that it gets."""
     flags = _flags(arguments.value)
@@ -99,6 +119,10 @@ def in_container(
         "/execution/resources/memory_limit_mb": None if flags["memory"] else UNLIMITED,
     }
     builder.fixed(unstated, arguments)
+    if builder.get("/execution/sandbox"):
+        # Another kind of sandbox changes all of this, so accepting a new `runtime` is not enough.
+        builder.ties["/execution/sandbox"] = kind.place
+    builder.extension("docker_flags", arguments._replace(value=_further_flags(arguments.value)))
     for network in flags["network"][-1:]:
         # A network of the user's own may be open or closed.
         words = {"none": NONE, "host": "open", "bridge": "open", "default": "open"}
@@ -118,6 +142,6 @@ def in_container(
         reach = effects.get(builder.get("/execution/network"))
         builder.fixed({"/governance/side_effects": reach}, arguments)
     passed = [variable for variable in flags["env"] if "=" not in variable]
-    unseen = [*forwarded, *passed, *flags["env_file"], *flags["mount"]]
+    unseen = [*(forwarded.value if forwarded else ()), *passed, *flags["env_file"], *flags["mount"]]
     secrets = given_secrets([*variables, *flags["env"]], unseen)
-    builder.fixed({"/governance/secrets": secrets})
+    builder.fixed({"/governance/secrets": secrets}, forwarded)

@@ -55,7 +55,9 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
         if _kind(file) == "task":
             cause = "this describes one Harbor task, whose limits a card calls `per_task`"
             raise IncompleteError(file.path, f"{cause}; give the job's config or folder alone")
-    if kind == "job" and not source.is_folder:
+    # The config that a job saved stands for the job, whose trials also know the agent's version.
+    is_saved = record.path.name == _CONFIG and not overlays and any(folder.glob(f"*/{_RESULT}"))
+    if kind == "job" and not source.is_folder and not is_saved:
         return _from_job([layer_of(file) for file in (record, *overlays)], record, version)
     refuse_overlays(source, overlays)
     if kind == "trajectory":
@@ -123,7 +125,7 @@ def from_trial(source: Source, version: str | None = None) -> Draft:
     job = [*_job_file(source, folder / _CONFIG), *lock]
     retries = Config(job, builder.version.checked) if job else None
     describe_job(builder, trial, trial.at("agent"), retries)
-    describe_agent(builder, trial.at("agent"), Config([whole]).at("agent_info"))
+    describe_agent(builder, trial, trial.at("agent"), Config([whole]).at("agent_info"))
     return builder.build()
 
 
@@ -167,6 +169,6 @@ def _from_job(layers: list[Layer], source: Source, version: str | None) -> list[
         builder = _builder(source, lock, version)
         job, agent = builder.config(layers, _merge_jobs), builder.config([layer])
         describe_job(builder, job, agent, job)
-        describe_agent(builder, agent, None)
+        describe_agent(builder, job, agent, None)
         drafts.append(builder.build())
     return distinct(drafts)

@@ -70,7 +70,7 @@ _TEMPLATES = {
 }
 
 
-def describe_agent(builder: Builder, agent: Config, info: Config | None) -> None:
+def describe_agent(builder: Builder, job: Config, agent: Config, info: Config | None) -> None:
     """Read an agent's settings. `info` is what the agent told a trial of itself."""
     agent.ignore(_CONNECTION)
     builder.model = agent.read("model_name", str).value
@@ -89,7 +89,10 @@ def describe_agent(builder: Builder, agent: Config, info: Config | None) -> None
         builder.state("/harness/version", version_text(str(version.value)), version)
 
     if name.value == _TERMINUS and not custom.value:
-        _terminus(builder, agent, kwargs)
+        _terminus(builder, kwargs)
+        variables = (*assignments(agent.peek("env")), *assignments(job.peek("environment/env")))
+        exposed = given_secrets(variables) == "exposed"
+        builder.fixed({"/governance/secrets": "exposed" if exposed else PER_TASK})
     else:
         _other(builder, agent, kwargs)
         builder.extension("agent_class", custom)
@@ -119,7 +122,7 @@ def _other(builder: Builder, agent: Config, kwargs: Config) -> None:
     builder.extension("agent_kwargs", stated._replace(value=without_connection(rest)))
 
 
-def _terminus(builder: Builder, agent: Config, kwargs: Config) -> None:
+def _terminus(builder: Builder, kwargs: Config) -> None:
     version = builder.version
     kwargs.ignore(_TERMINUS_UPKEEP)
     builder.fixed(_TERMINUS_FIXED)
@@ -144,13 +147,11 @@ def _terminus(builder: Builder, agent: Config, kwargs: Config) -> None:
     templates = next((texts for since, texts in _TEMPLATES.items() if version.since(since)), {})
     builder.fixed({"/context/prompts/task/digest": templates.get(parser.value)}, parser)
     atif = next((number for since, number in _ATIF.items() if version.since(since)), None)
-    exposed = given_secrets(assignments(agent.peek("env"))) == "exposed"
     builder.fixed(
         {
             "/observability/trajectory_format": {"name": "atif", "version": atif},
             # Older releases keep each raw request in a `debug.json`.
             "/observability/traces": "full" if version.before("0.9.0") else "steps",
-            "/governance/secrets": "exposed" if exposed else PER_TASK,
         }
     )
 

@@ -15,7 +15,7 @@ from harnesscard.adapters.inspect.log import is_log, open_log
 from harnesscard.adapters.source import Source
 from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED
 
-RELEASES = Releases("Inspect", (("0.3.294", "0.3.298"),))
+RELEASES = Releases("Inspect", (("0.3.184", "0.3.298"),))
 
 # These choose the samples, score them, or set the pace and the logging of a run.
 _OUTSIDE_THE_HARNESS = """limit sample_id sample_shuffle epochs epochs_reducer fail_on_error
@@ -65,6 +65,7 @@ def from_header(
     _generation(builder, generation)
 
     describe_plan(builder, builder.config([layer("/plan")]), limits)
+    _overseers(builder, limits)
     _logging(builder, limits)
     _sandbox(builder, whole.at("eval"))
     _roles(builder, whole.at("eval"))
@@ -119,7 +120,9 @@ def _generation(builder: Builder, generation: Config) -> None:
     builder.prompt("generation_system", generation.read("system_message", str))
 
     retries = generation.read("max_retries", int)
-    attempts = UNLIMITED if retries.value is None else retries.value + 1
+    # Older releases count the first attempt as a retry.
+    first = 0 if builder.version.before("0.3.247") else 1
+    attempts = UNLIMITED if retries.value is None else max(retries.value + first, 1)
     builder.fixed({"/scheduling/provider_max_attempts": attempts}, retries)
     wait = generation.read("attempt_timeout", float)
     builder.state("/scheduling/provider_timeout_seconds", wait.value or None, wait)
@@ -137,6 +140,18 @@ def _generation(builder: Builder, generation: Config) -> None:
         builder.state("/context/cache", caches or NONE, reply if reply.value else prompt)
     else:
         builder.fixed({"/context/cache": PER_MODEL}, prompt)
+
+
+def _overseers(builder: Builder, limits: Config) -> None:
+    """Leave open what a sentinel's monitors, or a person connected to the run, may decide."""
+    usual = {"sentinel": None, "sentinel_proxy": "off", "acp_server": False}
+    for key, off in usual.items():
+        if (overseer := limits.read(key)).value not in (None, off):
+            # The server's value is only its address.
+            builder.extension(key, overseer._replace(value=key == "acp_server" or overseer.value))
+            rules = ("permission_model", "rules", "human_approval")
+            builder.withdraw("/tool/middleware", *(f"/governance/{field}" for field in rules))
+            builder.remarks.append(f"`{key}` lets others step in, so say what they can do.")
 
 
 def _logging(builder: Builder, limits: Config) -> None:

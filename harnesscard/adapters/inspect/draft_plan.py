@@ -91,6 +91,9 @@ def describe_plan(builder: Builder, plan: Config, limits: Config) -> None:
 def _is_plain_call(name: str, step: Config) -> bool:
     """Tell whether a step calls the model with the run's own settings."""
     stated = without_connection(step.read("params", dict).value or {})
+    # Older releases log further arguments as one mapping.
+    if isinstance(stated.get("kwargs"), dict):
+        stated |= stated.pop("kwargs")
     if name == "generate":
         return stated in ({}, {"tool_calls": "loop"})
     return name == "multiple_choice" and "max_tokens" not in stated

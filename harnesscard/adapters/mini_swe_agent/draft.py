@@ -115,6 +115,12 @@ def _check_whole(builder: Builder, config: Config) -> None:
 
 def _model(builder: Builder, config: Config) -> None:
     builder.model = config.read("model/model_name", str).value
+    if isinstance(config.peek("model/model_kwargs").value, list):
+        # The roulette and interleaving classes take a list of models, each with its own settings.
+        builder.extension("model_class", config.first(("model/model_class", "model_type"), str))
+        builder.extension("models", config.read("model/model_kwargs"))
+        builder.remarks.append("Several models take turns, so their settings are one digest.")
+        return
     litellm_arguments(builder, config.at("model/model_kwargs"))
     markers = config.read("model/set_cache_control")
     # The tool turns the markers on by the model's name, so they count only against that rule.
@@ -214,7 +220,8 @@ def _agent(builder: Builder, config: Config) -> None:
         config.ignore("agent/whitelist_actions agent/confirm_exit")
         text = "As the batch runners run it. The mini command asks before each action."
         builder.fixed({"/governance/permission_model": "permissive"}, mode, text)
-        builder.fixed({"/governance/rules": NONE, "/governance/human_approval": NONE})
+        builder.fixed({"/governance/rules": NONE})
+        builder.fixed({"/governance/human_approval": NONE}, kind)
     else:
         builder.extension("agent_class", kind)
         builder.withdraw_defaults(

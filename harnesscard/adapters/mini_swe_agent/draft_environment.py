@@ -42,7 +42,7 @@ def describe_environment(builder: Builder, config: Config) -> None:
         lifetime = _docker(builder, environment, kind)
     elif name == "swerex_docker":
         builder.state("/execution/runtime", "docker", kind)
-        in_container(builder, environment.texts("deployment_extra_kwargs/docker_args"), (), ())
+        in_container(builder, kind, environment.texts("deployment_extra_kwargs/docker_args"))
     elif name == "swerex_modal":
         hosted(builder, "modal", kind)
         environment.ignore("interpreter")
@@ -85,7 +85,7 @@ def _docker(builder: Builder, environment: Config, kind: Reading) -> Reading:
         "/execution/runtime", "podman" if is_podman else "docker", program if is_podman else kind
     )
     variables, forwarded = environment.read("env", dict), environment.texts("forward_env")
-    in_container(builder, environment.texts("run_args"), assignments(variables), forwarded.value)
+    in_container(builder, kind, environment.texts("run_args"), assignments(variables), forwarded)
     interpreter = environment.texts("interpreter")
     command = interpreter._replace(value=" ".join(interpreter.value))
     builder.extension("interpreter", command, "bash -lc", show=True)
@@ -114,6 +114,10 @@ def _task_timeout(
         )
         text = "The sandbox's lifetime." if tightest is lifetime else None
         builder.limit("/execution/task_timeout_seconds", tightest, text)
+        # A value is bound to one key, so the layer's note watches the other.
+        for cap in caps.values():
+            if cap is not tightest:
+                builder.ties["/execution"] = cap.place
     else:
         # Another cap may be tighter, but a change to these must still show.
         for name, cap in caps.items():

@@ -10,9 +10,9 @@ from harnesscard.adapters.source import Source
 from harnesscard.card.words import NONE, PER_MODEL, UNLIMITED
 from harnesscard.files import FileError
 
-# The older release has no settings files.
-SETTINGS_RELEASES = Releases("OpenHands SDK", (("1.57.0", "1.58.2"),))
-RELEASES = Releases("OpenHands SDK", (("1.11.5", "1.11.5"), *SETTINGS_RELEASES.ranges))
+RELEASES = Releases("OpenHands SDK", (("1.11.5", "1.58.2"),))
+# Older releases turn the same settings into other tools.
+SETTINGS_RELEASES = Releases("OpenHands SDK", (("1.53.0", "1.58.2"),))
 
 _STATE = "base_state.json"
 _CONVERSATION_KEYS = {"max_iterations", "confirmation_mode", "security_analyzer", "default_runtime"}

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from harnesscard.adapters.drafting.builder import Builder
-from harnesscard.adapters.drafting.config import Config
+from harnesscard.adapters.drafting.config import Config, Reading
 from harnesscard.adapters.drafting.sampling import PRIMARY, per_model, sampling
 from harnesscard.adapters.openhands.draft_tools import describe_tools
 from harnesscard.card.words import NONE, PER_MODEL
@@ -27,13 +27,28 @@ _PROMPT_FILES = {
     "system_prompt_filename": "system_prompt.j2",
     "security_policy_filename": "security_policy.j2",
 }
+# Each has its key in a state, its key in settings, and its usual value.
+_CRITIC_OPTIONS: dict[str, tuple[str, str, object]] = {
+    "critic_mode": ("critic/mode", "verification/critic_mode", "finish_and_message"),
+    "critic_model": ("critic/model_name", "verification/critic_model_name", "critic"),
+    "refinement_threshold": (
+        "critic/iterative_refinement/success_threshold",
+        "verification/critic_threshold",
+        0.6,
+    ),
+    "refinement_rounds": (
+        "critic/iterative_refinement/max_iterations",
+        "verification/max_refinement_iterations",
+        3,
+    ),
+}
 _LOADED_SKILLS = ("load_user_skills", "load_public_skills", "load_project_skills")
 
 
 def describe_agent(builder: Builder, agent: Config, is_settings: bool) -> bool:
     """Read an agent, and tell whether its loop is the SDK's own."""
     agent.ignore("schema_version agent")
-    _model(builder, agent.at("llm"))
+    _model(builder, agent.at("llm"), is_settings)
     has_skills = _prompts(builder, agent)
     describe_tools(builder, agent, is_settings, has_skills)
     _condenser(builder, agent, is_settings)
@@ -45,22 +60,28 @@ def describe_agent(builder: Builder, agent: Config, is_settings: bool) -> bool:
     return False
 
 
-def _model(builder: Builder, llm: Config) -> None:
+def _model(builder: Builder, llm: Config, is_settings: bool) -> None:
     llm.ignore(_CONNECTION)
+    # A state holds each of the model's settings but the nulls, so there a gap is not a default.
+    omits_nulls = not is_settings and llm.peek("num_retries").stated
+
+    def nullable(key: str, kind: type, default: object) -> Reading:
+        return llm.read(key, kind, None if omits_nulls else default)
+
     builder.model = llm.read("model", str).value
     sampling(builder, "temperature", llm.read("temperature", float))
     sampling(builder, "top_p", llm.read("top_p", float))
     builder.fixed({f"{PRIMARY}/max_output_tokens": PER_MODEL})
     per_model(
         builder,
-        reasoning_effort=llm.read("reasoning_effort", str, "high").value,
-        thinking_budget_tokens=llm.read("extended_thinking_budget", int, 200_000).value,
+        reasoning_effort=nullable("reasoning_effort", str, "high").value,
+        thinking_budget_tokens=nullable("extended_thinking_budget", int, 200_000).value,
         max_output_tokens=llm.read("max_output_tokens", int).value,
     )
     builder.extensions(llm, {"top_k": None, "seed": None, "max_message_chars": 30000})
     tries = llm.read("num_retries", int, 5)
     builder.state("/scheduling/provider_max_attempts", max(tries.value or 0, 1), tries)
-    builder.limit("/scheduling/provider_timeout_seconds", llm.read("timeout", float, 300))
+    builder.limit("/scheduling/provider_timeout_seconds", nullable("timeout", float, 300))
     native = llm.read("native_tool_calling", bool, True)
     builder.state("/tool/calling", "native" if native.value else "text", native)
     caches = llm.read("caching_prompt", bool, True)
@@ -110,6 +131,7 @@ def _condenser(builder: Builder, agent: Config, is_settings: bool) -> None:
             agent.ignore("condenser")
             builder.state(at, NONE, enabled if enabled.value is False else kind)
             return
+        builder.ties[at] = enabled.place
     else:
         kind = condenser.read("kind", str)
         if kind.value in (None, "NoOpCondenser"):
@@ -142,10 +164,17 @@ def _critic(builder: Builder, agent: Config) -> None:
     if not (critic.value or enabled.value):
         agent.ignore("verification")
         return
-    builder.extension("critic", critic if critic.value else agent.read("verification"))
     refines = agent.first(
         ("critic/iterative_refinement", "verification/enable_iterative_refinement")
     )
+    if critic.value and critic.value.get("kind") != "APIBasedCritic":
+        builder.extension("critic", critic)
+    else:
+        builder.extension("critic", (critic if critic.value else enabled)._replace(value=True))
+        for name, (in_state, in_settings, usual) in _CRITIC_OPTIONS.items():
+            option = agent.first((in_state, in_settings))
+            if refines.value or not name.startswith("refinement"):
+                builder.extension(name, option, usual)
     if refines.value:
         builder.withdraw("/scheduling/attempts", "/verification/self_check")
         builder.state("/verification/final_validation", ["model_review"], refines)

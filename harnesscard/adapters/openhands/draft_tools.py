@@ -29,10 +29,13 @@ def _from_settings(builder: Builder, agent: Config, names: list[str]) -> list[st
     is_standard = agent.peek("tools").value is None or (has_switches and not names)
     switches_model = agent.read("enable_switch_llm_tool", bool, True).value
     delegates = agent.read("enable_sub_agents", bool).value
+    routes = agent.read("enable_classify_and_switch_llm_tool", bool).value
     if not builder.version.checked:
         return names
     names = [*(_STANDARD if is_standard else names), *_CONTROLS]
     names += ["switch_llm"] if switches_model and (has_switches or is_standard) else []
+    # A state lists this one by its class.
+    names += [_tool_name("ClassifyAndSwitchLLMTool")] if routes else []
     return names + (["task_tool_set"] if delegates else [])
 
 
@@ -75,7 +78,10 @@ def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skill
     builder.extension("tool_sets", listed._replace(value=sorted(set(names).intersection(_SETS))))
     builder.extension("tool_arguments", listed._replace(value=arguments))
     builder.extensions(agent, {"tool_concurrency_limit": 1})
-    is_unseen = has_skills or any(name.startswith(WITHHELD) for name in tools) or not listed.value
+    if not named:
+        builder.ties["/tool"] = servers.place
+    is_whole = builder.version.checked or listed.value
+    is_unseen = has_skills or any(name.startswith(WITHHELD) for name in tools) or not is_whole
     if named or is_unseen or not (_PLAIN - set(_SETS)).issuperset(names):
         builder.state("/tool/open_list", True, servers if named else listed)
     if not _PLAIN.issuperset(names):

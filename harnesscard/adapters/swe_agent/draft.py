@@ -112,8 +112,10 @@ def _environment(builder: Builder, config: Config, agent: Config) -> None:
     setup = config.texts("env/post_startup_commands")
     if setup.value:
         builder.state("/execution/setup", text_digest("\n".join(setup.value)), setup)
+    else:
+        builder.ties["/execution"] = setup.place
     variables = assignments(agent.read("tools/env_variables", dict))
-    forwarded = agent.texts("tools/propagate_env_variables").value
+    forwarded = agent.texts("tools/propagate_env_variables")
     if kind.value == "local":
         on_host(builder, kind)
     elif kind.value == "docker":
@@ -121,7 +123,7 @@ def _environment(builder: Builder, config: Config, agent: Config) -> None:
         builder.state(
             "/execution/runtime", "podman" if program.value == "podman" else "docker", kind
         )
-        in_container(builder, deployment.texts("docker_args"), variables, forwarded)
+        in_container(builder, kind, deployment.texts("docker_args"), variables, forwarded)
     else:
         # A service can end the sandbox at a time of its own.
         builder.withdraw("/execution/task_timeout_seconds")
