@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 MASK = "[redacted]"
 
 _SECRET_NAME = (
-    r"(?:api[_-]?key|access[_-]?key|secret(?:[_-]?key)?|private[_-]?key|passw(?:or)?d|token"
-    r"|credentials?|authorization)"
+    r"(?:api[_-]?key|access[_-]?key|secret(?:[_-]?key)?|private[_-]?key|passw(?:or)?d"
+    # A tokenizer's tokens are no credentials.
+    r"|(?<![be]os_)(?<!pad_)(?<!unk_)(?<!stop_)token|credentials?|authorization)"
 )
 _SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
 _ASSIGNMENT = re.compile(
@@ -30,7 +31,8 @@ _SECRETS = (
     (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)"),
     (("private key",), r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]+-----)?)"),
     (("://",), r"://[^\s/:@]{0,100}:([^\s/@$<{][^\s/@]{0,500})@"),
-    (("bearer ", "basic "), rf"\b(?:[Bb]earer|Basic) +({_KEY_LIKE})"),
+    (("bearer ",), rf"\b[Bb]earer +({_KEY_LIKE})"),
+    (("basic ",), r"\bBasic +((?=[A-Za-z+/]{0,200}[0-9])[A-Za-z0-9+/]{12,}={0,2})"),
 )
 _ASSIGNED_SECRETS = (
     rf"(?i:{_SECRET_NAME})[\"']? {{0,3}}[:=] {{0,3}}[\"']?({_KEY_LIKE})",

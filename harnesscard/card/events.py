@@ -19,7 +19,13 @@ _MISREAD = re.compile("[\x85\u2028\u2029\x7f-\x84\x86-\x9f\ufeff\ufffe\uffff]")
 _STAND_INS = range(0x10FF00, 0x10FFFE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+# What merging and pasting leave in a file. The parser often stops on another line.
+_LEFTOVERS = (
+    (r"^<{7} ", "a merge conflict starts here", "resolve it"),
+    (r"^```", "this is a Markdown fence", "remove it"),
+    (r"^(?:[ \w-]+:| *)\xa0", "this line has a no-break space", "type a plain space"),
+    (r"^ *//", "a comment cannot start with `//`", "use `#` in YAML; JSON has no comments"),
+)
 
 # The C parser is YAML 1.1's. The pure one is 36 times slower, so a long text gets it only for
 # what the C parser is known to refuse wrongly.
@@ -79,9 +85,13 @@ def _position_of(error: YAMLError, which: str = "problem_mark") -> Position:
 
 
 def _explain(error: YAMLError, text: str) -> FatalFaultError:
-    if conflict := _CONFLICT.search(text):
-        at = position_at(text, conflict.start())
-        return FatalFaultError("syntax-error", "a merge conflict starts here", "resolve it", at)
+    stopped = _position_of(error).line
+    for pattern, what, advice in _LEFTOVERS:
+        if leftover := re.search(pattern, text, re.MULTILINE):
+            at = position_at(text, leftover.start())
+            # Further off, all but a conflict may be part of a quoted text.
+            if abs(at.line - stopped) <= 1 or leftover[0].startswith("<"):
+                return FatalFaultError("syntax-error", what, advice, at)
     context = getattr(error, "context", None) or ""
     problem = getattr(error, "problem", None) or "unreadable text"
     # These are noticed far from where they start.

@@ -116,7 +116,8 @@ def _describe_type(kind: str, shape: Shape) -> str:
         ]
         return " ".join(["a number" if kind == "number" else "a whole number", *said])
     if kind == "array":
-        words = shape.item.words if shape.item else []
+        # Words are listed only where they are all that an item can be.
+        words = shape.item.words if shape.item and not shape.item.types else []
         return f"a list ({', '.join(f'`{word}`' for word in words)})" if words else "a list"
     if kind == "object":
         keys = ", ".join(f"`{key}`" for key in shape.members)

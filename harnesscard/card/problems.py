@@ -45,6 +45,13 @@ class Fault(NamedTuple):
     problem: Problem
 
 
+MOST_FAULTS = 200
+TOO_MANY = Fault(
+    "limit-exceeded",
+    Problem(None, f"only the first {MOST_FAULTS} mistakes are shown", "mend those"),
+)
+
+
 class FatalFaultError(Exception):
     """A fault past which a document cannot be read."""
 

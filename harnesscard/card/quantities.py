@@ -28,7 +28,13 @@ def _reading(amount: Decimal, certain: bool = True) -> Reading:
 
 def read_quantity(text: str, key: str, whole: bool) -> Reading | None:
     """Read text as a number for a field, whose key names its unit."""
-    text = text.strip().lower()
+    reading = _read(text.strip().lower(), key, whole)
+    # In much of the world `1.500` is fifteen hundred.
+    is_grouped = re.search(r"(?<![0-9])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9])", text)
+    return reading._replace(certain=False) if reading and is_grouped else reading
+
+
+def _read(text: str, key: str, whole: bool) -> Reading | None:
     if key.endswith("_usd"):
         text = re.sub(r"^(?:us)?\$ ?|^usd ?| ?(?:usd|\$)$", "", text)
     if re.fullmatch(_AMOUNT, text):
@@ -44,6 +50,9 @@ def read_quantity(text: str, key: str, whole: bool) -> Reading | None:
     if unit and key.endswith("_mb") and unit[2] in (*_MEBIBYTES, "g", "gb"):
         # A gigabyte is 1,000 MB to some and 1,024 to others, as `128k` is to a token count.
         return _reading(Decimal(unit[1]) * _MEBIBYTES.get(unit[2], 1024), unit[2] in _MEBIBYTES)
+    if unit and key == "cpus":
+        # Kubernetes counts thousandths of a core.
+        return _reading(Decimal(unit[1]) / 1000) if unit[2] == "m" else None
     if unit and unit[2] in ("k", "m"):
         return _reading(Decimal(unit[1]) * (1000 if unit[2] == "k" else 10**6), certain=False)
     return None

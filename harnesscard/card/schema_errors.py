@@ -10,15 +10,13 @@ from referencing import Registry
 from harnesscard import pointers
 from harnesscard.card.document import Document
 from harnesscard.card.fields import ANY_NAME, describe_accepted, fields
-from harnesscard.card.problems import Fault, Fix, Problem, quoted
+from harnesscard.card.problems import MOST_FAULTS, TOO_MANY, Fault, Fix, Problem, quoted
 from harnesscard.card.schemas import shared_schema
 from harnesscard.card.shapes import Shape
 from harnesscard.card.suggestions import spelling, suggest
 from harnesscard.card.words import PER_MODEL, PER_TASK
 from harnesscard.card.writing import inline
 from harnesscard.text import closest, series
-
-MOST_FAULTS = 200
 
 _RESULT_KEYS = {"model", "model_name", "benchmark", "dataset", "score", "concurrency"}
 
@@ -35,8 +33,7 @@ def explain_errors(document: Document, schema_name: str, noun: str) -> list[Faul
         # A value can break several keywords at once.
         faults.setdefault(fault.problem.pointer, fault)
     if next(explained, None):
-        problem = Problem(None, f"only the first {MOST_FAULTS} mistakes are shown", "mend those")
-        faults[None] = Fault("limit-exceeded", problem)
+        faults[None] = TOO_MANY
     return list(faults.values())
 
 
@@ -60,17 +57,38 @@ class _Explainer:
             advice = f"one starts with `spec: {shape.members['spec'].words[0]}`"
             yield Fault("missing-field", Problem("", what, advice))
         elif error.validator == "additionalProperties":
-            unknown = (key for key in error.instance if key not in shape.members)
+            strays = {key for keys in self.unindented(pointer).values() for key in keys}
+            known = strays | shape.members.keys()
+            unknown = (key for key in error.instance if key not in known)
             yield from (self.unknown_field(pointer, key, shape) for key in unknown)
         elif error.validator == "required":
             yield from self.missing_fields(pointer, error, shape)
         elif "propertyNames" in error.absolute_schema_path:
             yield self.bad_key(pointer, error)
         else:
-            problem = self.lone_word(pointer, error.instance) or self.bad_value(
-                pointer, error, shape
-            )
-            yield Fault("invalid-value", problem)
+            problem = self.lone_word(pointer, error.instance) or self.emptied(pointer)
+            yield Fault("invalid-value", problem or self.bad_value(pointer, error, shape))
+
+    def unindented(self, holder: str) -> dict[str, list[str]]:
+        """Return the empty sections of a mapping, each with its fields that stand beside it."""
+        siblings, shape = pointers.resolve(self.document.data, holder), self.root.at(holder)
+        if not (shape and isinstance(siblings, dict)):
+            return {}
+        strays: dict[str, list[str]] = {}
+        section = None
+        for key, value in siblings.items():
+            if key in shape.members:
+                section = key if value is None else None
+            elif section and key in shape.members[section].members:
+                strays.setdefault(pointers.join(holder, section), []).append(key)
+        return strays
+
+    def emptied(self, pointer: str) -> Problem | None:
+        """Return the one problem of a section whose fields have lost their indentation."""
+        if pointer and (keys := self.unindented(pointers.parent(pointer)).get(pointer)):
+            advice = f"indent {series(map(quoted, keys), most=4)} under it"
+            return Problem(pointer, f"{self.name(pointer)} is empty", advice)
+        return None
 
     def lone_word(self, pointer: str, value: Any) -> Problem | None:
         """Return the problem of `[none]`, which is the list's and not its item's."""
@@ -99,21 +117,26 @@ class _Explainer:
         pointer, siblings = pointers.join(holder, key), pointers.resolve(self.document.data, holder)
         what = f"{quoted(key)} is not a field of {self.name(holder)}"
         same = spelling(key)
-        homes = self.homes_of(key, holder)
+        homes, meant = self.homes_of(key, holder), self.meant_key(key, shape)
         fix = None
         if same in shape.members and sum(spelling(other) == same for other in siblings) == 1:
             advice, fix = f"write `{same}`", Fix(same)
         elif self.is_card and key in _RESULT_KEYS and holder in ("", "/harness", "/execution"):
             advice = "it belongs in the result, so that many runs can share one card"
-        elif 0 < len(homes) <= 2:
+        elif 0 < len(homes) <= 2 and not self.holds_fields_of(meant, siblings[key], shape):
             advice = f"it belongs under {series((f'`{home}`' for home in homes), 'or')}"
-        elif meant := self.meant_key(key, shape):
+        elif meant:
             advice = f"did you mean `{meant}`?"
         elif self.is_card and len(shape.members) > 8:
             advice = f"see `harnesscard explain {holder or '/'}`, or move it under `extensions`"
         else:
             advice = f"the fields are {series(f'`{name}`' for name in shape.members)}"
         return Fault("unknown-field", Problem(pointer, what, advice, on_key=True, fix=fix))
+
+    def holds_fields_of(self, meant: str | None, value: Any, shape: Shape) -> bool:
+        """Tell a misspelt section, as `tools` for `tool`, from a field that is out of place."""
+        members = shape.members[meant].members if meant else {}
+        return isinstance(value, dict) and bool(value.keys() & members.keys())
 
     def homes_of(self, key: str, holder: str) -> list[str]:
         """Return where else the card has a field of this name, as after a slip in indentation."""

@@ -1,6 +1,7 @@
 """Read what a part of one of our schemas accepts, across its branches."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from harnesscard import pointers
@@ -50,7 +51,7 @@ class Shape:
         typed = (branch for branch in self.branches if not _is_custom(branch))
         return list(dict.fromkeys(branch["type"] for branch in typed if "type" in branch))
 
-    @property
+    @cached_property
     def members(self) -> dict[str, "Shape"]:
         """The fields of a closed object."""
         closed = (b for b in self.branches if b.get("additionalProperties") is False)

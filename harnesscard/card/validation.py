@@ -8,7 +8,14 @@ from typing import Any
 import jsonschema_rs
 
 from harnesscard.card.document import Document
-from harnesscard.card.problems import Fault, Problem, pointers_at_fault, quoted
+from harnesscard.card.problems import (
+    MOST_FAULTS,
+    TOO_MANY,
+    Fault,
+    Problem,
+    pointers_at_fault,
+    quoted,
+)
 from harnesscard.card.schemas import VERSION, shared_schema
 
 _SPEC = re.compile(r"harnesscard(?:-(results|policy))?/([0-9]{1,9})\.([0-9]{1,9})")
@@ -36,6 +43,8 @@ def faults_of(document: Document, schema_name: str = "card") -> list[Fault]:
     """Return all that makes a document invalid, one fault for each mistake."""
     if document.data is None and document.faults:
         return list(document.faults)
+    if len(document.faults) > MOST_FAULTS:
+        return [*document.faults[:MOST_FAULTS], TOO_MANY]
     if wrong_spec := list(_spec_faults(document.data, schema_name)):
         return wrong_spec
     if quick_validator(schema_name).is_valid(document.data):

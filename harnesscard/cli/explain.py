@@ -14,7 +14,8 @@ from harnesscard.reports.explanations import explain
 def command(topic: str | None, output: Path | None) -> None:
     """Describe a rule or a field.
 
-    Name a field by its pointer, `/execution/max_steps`, or by its key, `max_steps`. With no
-    argument, list the card's sections and lint's rules.
+    Name a field by its pointer, `/execution/max_steps`, or by its key, `max_steps`. A word that
+    many fields share, such as `per_task`, is defined too. With no argument, list the card's
+    sections and lint's rules.
     """
     emit(explain(topic), output)

@@ -53,7 +53,7 @@ def to_markdown(diff: Diff) -> str:
     """Return a diff for a pull request."""
     cards = (diff.old, diff.new)
     digits = _digits(diff)
-    sides = [
+    sides: list[Inline] = [
         [name_of(card), " (", Span(values.abbreviated(card.fingerprint, digits), "code"), ")"]
         for card in cards
     ]

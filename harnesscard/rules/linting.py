@@ -55,7 +55,7 @@ def fix_document(
     for _ in range(_MOST_PASSES):
         problems = list(_problems(document, rules, silence=True))
         # With a key given twice, an edit could land on the value that the author will delete.
-        twice = {problem.pointer for rule, problem in problems if rule.name == "duplicate-key"}
+        twice = {problem.pointer for rule, problem in document.faults if rule == "duplicate-key"}
         wanted = [
             problem
             for rule, problem in problems

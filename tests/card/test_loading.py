@@ -66,6 +66,9 @@ REFUSED = {
     "half a pair": (f'{HEAD}about: {{title: "\\ud83d"}}'.encode(), "unsupported-yaml", "surrogate"),
     "tab": (b"harness:\n\tname: a\n", "syntax-error", "tab"),
     "conflict": (f"{HEAD}<<<<<<< HEAD\na: 1\n=======\n".encode(), "syntax-error", "conflict"),
+    "fence": (f"```yaml\n{HEAD}```\n".encode(), "syntax-error", "Markdown fence"),
+    "no-break space": (HEAD.replace(" ", "\xa0", 1).encode(), "syntax-error", "no-break space"),
+    "json comment": (b'// ours\n{"spec": "harnesscard/1.0"}', "syntax-error", "`//`"),
     "open quote": (f'{HEAD}about:\n  title: "a\n'.encode(), "syntax-error", "close the quote"),
     "a list": (b"- a\n", "missing-field", "not a card"),
     "a config": (b"agent: {}\nmodel: {}\n", "missing-field", "not a card"),
@@ -90,6 +93,13 @@ def test_nesting_of_64_is_the_last_that_loads():
 
     assert nested(62).faults == []
     assert [fault.rule for fault in nested(63).faults] == ["limit-exceeded"]
+
+
+def test_a_flood_of_repeated_keys_is_cut_short(write_card, cli):
+    card = write_card(("max_steps: 250", "\n  ".join(["max_steps: 250"] * 1000)))
+    report = cli("lint", card).stdout
+    assert report.count("error duplicate-key") == 200
+    assert "only the first 200" in report
 
 
 def test_a_missing_file_exits_2_after_the_others_are_checked(write_card, tmp_path, cli):

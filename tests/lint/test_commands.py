@@ -90,11 +90,17 @@ def test_init_writes_a_valid_card_that_claims_nothing_and_never_overwrites(cli, 
 
 
 def test_explain_knows_every_rule_and_field(cli):
-    for topic in [*RULES, *fields()]:
+    for topic in [*RULES, *fields(), "per_task"]:
         assert cli("explain", topic).stdout.startswith(topic)
     assert cli("explain", "max_steps").stdout.startswith("/execution/max_steps:")
     assert cli("explain", "/tool/tools/bash/source").stdout.startswith("/tool/tools/<name>/source")
     assert "did you mean `max_steps`" in cli("explain", "max_step").stderr
+
+
+def test_a_list_that_takes_more_than_words_is_not_described_by_them(cli, tmp_path):
+    policy = tmp_path / "policy.yaml"
+    policy.write_text("spec: harnesscard-policy/1.0\nrequire_disclosed: 7\n", encoding="utf-8")
+    assert "write a list or `core`" in cli("validate", policy).stdout
 
 
 def test_linting_a_valid_card_imports_nothing_heavy():

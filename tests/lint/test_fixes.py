@@ -50,6 +50,7 @@ def test_a_repair_with_one_meaning_changes_only_its_bytes(cli, write_card, old, 
         ("limit_mb: 4096", "limit_mb: 4GB"),
         ("usd: 3.0", "usd: 1,500"),
         (TASK, "task_timeout_seconds: 1:30"),
+        (TASK, "task_timeout_seconds: 3.600 s"),
         (TASK, "task_timeout_seconds: &shared 30m"),
     ],
 )

@@ -31,6 +31,7 @@ MISTAKES = [
     ("usd: 3.0", "usd: .nan", "invalid-value", ".nan", ["not a finite number"]),
     ("tokens: 128000", "tokens: unlimited", "invalid-value", "unlimited", ["`per_model`"]),
     ("tokens: 128000", "tokens: 128k", "invalid-value", "128k", ["did you mean 128000"]),
+    ("cpus: 2", "cpus: 500m", "invalid-value", "500m", ["0.5"]),
     ("[prompt]", "[prompt, prompt]", "invalid-value", "prompt]", ["twice"]),
     ("[prompt]", "[prompt, none]", "invalid-value", "none", ["whole list"]),
     ("runtime: docker", "runtime: lxd", "invalid-value", "lxd", ["`podman`", "x-some-name"]),
@@ -67,6 +68,22 @@ MISTAKES = [
     (f"  {NETWORK}\n", "", "undisclosed-fields", "execution", ["`network`"]),
     (STEPS, f"{STEPS}  # harnesscard: ignore[typo]", "invalid-ignore", "#", ["no rule `typo`"]),
 ]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("execution:\nruntime: docker\nnetwork: none\n", "indent `runtime` and `network`"),
+        ("execution:\n  resources:\n  cpus: 2\n  gpus: 1\n  max_steps: 3\n", "`cpus` and `gpus`"),
+        ("tools:\n  calling: native\n", "did you mean `tool`"),
+        ("tools:\n  bash: {}\n", "belongs under `/tool`"),
+    ],
+)
+def test_a_slip_in_a_section_gives_one_message(tmp_path, text, advice):
+    path = tmp_path / "card.yaml"
+    path.write_text("spec: harnesscard/1.0\nharness: {name: a}\n" + text, encoding="utf-8")
+    (finding,) = harnesscard.lint(path)
+    assert advice in finding.message
 
 
 @pytest.mark.parametrize(("old", "new", "rule", "marked", "words"), MISTAKES)

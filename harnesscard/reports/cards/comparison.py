@@ -132,7 +132,7 @@ def _parts(cards: Sequence[Card], groups: dict[str, list[str]], shown: slice) ->
             rows += [Group(fields()[f"/{section}"].title), *map(row, within)]
         if rows:
             parts.append(Part(heading, _EXPLANATIONS[heading], Table(headers, rows)))
-    identity = [
+    identity: list[Sequence[Inline]] = [
         *(row(p) for p in row_pointers("harness", cards) if any(says(c, p) for c in cards)),
         ["Fingerprint", *(Span(abbreviated(c.fingerprint, digits), "code") for c in columns)],
         ["Core fields disclosed", *map(core_share, columns)],

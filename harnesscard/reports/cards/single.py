@@ -80,7 +80,7 @@ def to_latex(card: Card) -> list[str]:
         rows += [Group(_OTHER_NOTES), ["", *padding, _notes(other_notes)]]
     if about := _about(card):
         rows += [Group("About"), *([name, *padding, fact] for name, fact in about.items())]
-    caption = [
+    caption: Inline = [
         f"Harness card of {name_of(card)}. It discloses {core_share(card)} core fields. ",
         ["Its fingerprint is ", Span(card.fingerprint, "code"), "."],
     ]
