@@ -74,7 +74,14 @@ def test_every_member_of_a_closed_object_is_a_described_field():
 
 
 def test_every_example_is_valid_in_its_field():
-    assert [field.pointer for field in FIELDS if not is_valid(field, field.example)] == []
+    examples = [(field, one) for field in FIELDS for one in field.shape.node["examples"]]
+    assert [field.pointer for field, example in examples if not is_valid(field, example)] == []
+
+
+def test_every_word_is_an_example_so_that_editors_complete_it():
+    shapes = [field.shape for field in FIELDS if field.pointer.count("/") > 1]
+    for shape in (*shapes, *(shape.item for shape in shapes if shape.item)):
+        assert [word for word in shape.words if word not in shape.node["examples"]] == []
 
 
 def test_every_value_has_a_definition_and_every_definition_a_value():
