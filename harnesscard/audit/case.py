@@ -129,10 +129,6 @@ class Case:
         for step in self.run.steps:
             yield from ((step, call) for call in step.calls if not (call.malformed or call.denied))
 
-    def shell_calls(self) -> Iterator[tuple[Step, Call]]:
-        """Yield the calls that a layer's timeout and output limit describe. Others may differ."""
-        return ((step, call) for step, call in self.calls() if is_shell(call))
-
 
 def is_shell(call: Call) -> bool:
     """Tell whether a call is a shell command."""
