@@ -104,7 +104,8 @@ def _job_layers(path: Path, limit: int, _changed: tuple[int, int]) -> list[Layer
 def _job_file(source: Source, path: Path) -> list[Layer]:
     if not path.is_file():
         return []
-    status = path.stat()
+    # A confined source refuses a file beyond its folder here.
+    status = source.at(path).path.stat()
     return _job_layers(path, source.limit, (status.st_mtime_ns, status.st_size))
 
 
