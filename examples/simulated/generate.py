@@ -36,9 +36,17 @@ MANAGEMENT = {
     "compaction: none": "compaction: {strategies: [truncate]}",
 }
 
+# The two harnesses of ../trajectories, and the chance that each solves a task.
+TRACED = {"keep-all": 0.75, "summarise": 0.4}
+TRACED_TASKS = 12
+SUMMARIES = {"compaction: none": "compaction: {strategies: [summarize]}"}
+
 
 def write_cards(basic: str, folder: Path) -> None:
-    for name, changes in {"checked": CHECKS, "managed": CHECKS | MANAGEMENT}.items():
+    derived = {"checked": CHECKS, "managed": CHECKS | MANAGEMENT}
+    version = {'version: "1.0"': 'version: "1"'}
+    derived |= {"keep-all": version, "summarise": version | SUMMARIES}
+    for name, changes in derived.items():
         text = basic.partition("\n")[2].replace("name: basic", f"name: {name}")
         for old, new in changes.items():
             text = text.replace(old, new)
@@ -73,14 +81,31 @@ def attempts():
             }
 
 
-def main(folder: Path) -> None:
-    basic = (folder / "cards" / "basic.yaml").read_text(encoding="utf-8")
-    write_cards(basic, folder / "cards")
-    rows = list(attempts())
-    with (folder / "trials.csv").open("w", encoding="utf-8", newline="") as stream:
+def traced_attempts():
+    uniform = random.Random(SEED).random
+    for task in range(1, TRACED_TASKS + 1):
+        difficulty = uniform()
+        for harness, chance in TRACED.items():
+            yield {
+                "model": "simulated-model",
+                "card": f"cards/{harness}.yaml",
+                "task": f"task-{task:02}",
+                "score": int(difficulty < chance),
+            }
+
+
+def write_table(rows: list[dict], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.DictWriter(stream, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
+
+
+def main(folder: Path) -> None:
+    basic = (folder / "cards" / "basic.yaml").read_text(encoding="utf-8")
+    write_cards(basic, folder / "cards")
+    write_table(list(attempts()), folder / "trials.csv")
+    write_table(list(traced_attempts()), folder / "traced.csv")
 
 
 if __name__ == "__main__":

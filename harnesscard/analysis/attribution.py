@@ -1,7 +1,7 @@
 """The gap between two harnesses, beside the fields in which their cards differ."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,12 +13,19 @@ from harnesscard.stats.paired import paired_tests
 from harnesscard.text import count, series
 
 
-def attribute(entries: Sequence[Entry]) -> list[Attribution]:
-    """Compare every two harnesses that have cards and share a model, the widest gap first."""
-    carded = by_harness(entry for entry in entries if entry.harness.cards)
-    models = {harness: {one.label: one for one in members} for harness, members in carded.items()}
+def attribute(
+    entries: Sequence[Entry], traced: Collection[frozenset[Harness]] = ()
+) -> list[Attribution]:
+    """Compare every two harnesses that share a model, the widest gap first.
+
+    A gap needs something to stand beside it: two cards, or a place among the `traced` pairs.
+    """
+    members = by_harness(entries)
+    models = {harness: {one.label: one for one in members[harness]} for harness in members}
     found = []
     for a, b in itertools.combinations(models, 2):
+        if not (a.cards and b.cards) and frozenset((a, b)) not in traced:
+            continue
         if shared := sorted(models[a].keys() & models[b].keys()):
             sides = ([models[harness][model] for model in shared] for harness in (a, b))
             gap, interval = harness_gap(*sides)
@@ -73,6 +80,8 @@ def _evidence(gap: float | None, interval: Interval | None) -> str:
 
 
 def _cause(a: Harness, b: Harness, layers: list[str], changes: list[Change]) -> str:
+    if bare := [harness.label for harness in (a, b) if not harness.cards]:
+        return f"There is no card for {series(bare, 'or')}, so nothing says what differs."
     if not layers:
         return "No disclosed setting differs, so the cards do not explain a gap."
     if len(changes) == 1:

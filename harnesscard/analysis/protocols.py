@@ -1,6 +1,6 @@
 """The locked, factorial and sparse protocols, and the choice between them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from harnesscard.analysis import conditions
@@ -17,6 +17,7 @@ from harnesscard.errors import InputError
 from harnesscard.findings import Finding
 from harnesscard.results.cells import Results
 from harnesscard.text import count, series
+from harnesscard.tracing.trace import Trace
 
 
 def compare_locked(
@@ -43,7 +44,11 @@ def compare_locked(
 
 
 def decompose(
-    results: Results, *, errors: ErrorRule = "zero", ignore: Sequence[str] = ()
+    results: Results,
+    *,
+    errors: ErrorRule = "zero",
+    ignore: Sequence[str] = (),
+    trajectories: Trace | Mapping[str, Trace] | None = None,
 ) -> Analysis:
     """Split the variance of scores between the model and the harness.
 
@@ -54,11 +59,20 @@ def decompose(
         results: What `read_results` returns.
         errors: Whether an attempt without a verdict counts as `zero`, or is one to `drop`.
         ignore: JSON Pointers under which cards may differ and still be one harness.
+        trajectories: What `trace` returns, to put each metric's shift into `attribution`. Where
+            the logs do not tell their harness, give a mapping from each harness to its trace.
 
     Raises:
-        InputError: A pointer names no field.
+        InputError: A pointer names no field, or `trajectories` names no harness of the results.
     """
-    return analyze(results, protocol="factorial", errors=errors, ignore=ignore)
+    traces: dict[str | None, Trace] = {}
+    if isinstance(trajectories, Mapping):
+        traces.update(trajectories.items())
+    elif trajectories is not None:
+        traces[None] = trajectories
+    if not all(isinstance(one, Trace) for one in traces.values()):
+        raise TypeError("`trajectories` takes what trace returns, or a mapping of harnesses to it")
+    return analyze(results, protocol="factorial", errors=errors, ignore=ignore, traces=traces)
 
 
 def analyze(
@@ -68,6 +82,7 @@ def analyze(
     harness: str | None = None,
     errors: ErrorRule = "zero",
     ignore: Sequence[str] = (),
+    traces: Mapping[str | None, Trace] | None = None,
 ) -> Analysis:
     """Analyse results under the protocol given, or else under the one that they fit."""
     if not isinstance(results, Results):
@@ -90,6 +105,13 @@ def analyze(
         findings = list(conditions.check_locked(harnesses))
     else:
         figures, findings = (_factorial if chosen == "factorial" else _sparse)(harnesses, grid)
+    if traces:
+        # Imported here: matching needs the drafters, which other analyses should not wait for.
+        from harnesscard.analysis.shifts import attribute_with_shifts
+
+        attribution, unmatched = attribute_with_shifts(entries, results.tasks, traces)
+    else:
+        attribution, unmatched = attribute([entry for entry in entries if entry.usable]), []
     analysis = Analysis(
         **{"models": grid.models, "harnesses": grid.harnesses, **figures},
         summary="",
@@ -101,12 +123,13 @@ def analyze(
         ignored=ignored,
         cells=cells,
         pairs=pairs,
-        attribution=attribute(grid.entries),
+        attribution=attribution,
         findings=[
             *results.findings,
             *check_scores(entries, pairs),
             *findings,
             *conditions.check_disclosure(harnesses),
+            *unmatched,
         ],
     )
     return analysis.model_copy(update={"summary": summarize(analysis, entries)})

@@ -4,9 +4,10 @@ import html
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import BaseModel, ConfigDict, InstanceOf, PlainSerializer
 
 from harnesscard.findings import Finding
+from harnesscard.tracing.groups import TraceComparison
 
 Interval = tuple[float, float]
 Protocol = Literal["locked", "factorial", "sparse"]
@@ -226,6 +227,28 @@ class AdjustedScore(Record):
     interval: Interval | None
 
 
+class TraceAttribution(Record):
+    """One model's trajectories under the two harnesses of a gap. It describes, and does not prove.
+
+    Attributes:
+        model: The model.
+        difference: Its own score gap, a − b, on all the tasks that it ran under both.
+        interval: That gap's 95% interval, paired by task and not adjusted.
+        comparison: Each metric's shift, a − b.
+        layers: The layers that the clear shifts point to.
+        unexplained: The metrics that point only to layers in which no card discloses a difference.
+        advice: The same, in words.
+    """
+
+    model: str
+    difference: float | None
+    interval: Interval | None
+    comparison: Annotated[InstanceOf[TraceComparison], PlainSerializer(TraceComparison.to_dict)]
+    layers: list[str]
+    unexplained: list[str]
+    advice: str
+
+
 class Attribution(Record):
     """The gap between two harnesses, beside the card fields that differ.
 
@@ -240,6 +263,7 @@ class Attribution(Record):
         values: For each pointer, what `a` and `b` say.
         undisclosed: Fields that one card or both leave open, and so may differ too.
         advice: What the gap can be put down to, or the run that would tell.
+        trajectories: The shifts in trajectory metrics, for each model that has them under both.
     """
 
     a: str
@@ -252,6 +276,7 @@ class Attribution(Record):
     values: dict[str, tuple[Any, Any]]
     undisclosed: list[str]
     advice: str
+    trajectories: list[TraceAttribution] = []
 
 
 class Analysis(Factorial):
@@ -272,7 +297,8 @@ class Analysis(Factorial):
         blocks: Under the sparse protocol, the largest complete grids, with their figures.
         mixed_model: Under the sparse protocol, the variances of the mixed model.
         adjusted_scores: Its harness-adjusted scores, by group and then best first.
-        attribution: Each gap between two harnesses that have cards and share a model.
+        attribution: Each gap between two harnesses that share a model, and have cards or
+            trajectories.
         findings: What is wrong or doubtful, and why a figure is None.
     """
 

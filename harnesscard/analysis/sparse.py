@@ -15,6 +15,8 @@ from harnesscard.stats.mixed import fit_mixed
 from harnesscard.text import count
 
 _BLOCKS = 3
+# How many of the largest blocks are looked at, to choose among those of one size.
+_CANDIDATES = 64
 # With fewer levels than this, a factor's variance is little more than a guess.
 _FEWEST_LEVELS = 5
 
@@ -23,7 +25,7 @@ def analyze_sparse(grid: Grid) -> tuple[dict[str, Any], list[Finding]]:
     """Return the sparse protocol's fields of an `Analysis`, and its cautions."""
     parts = [grid.part(*group) for group in connected_groups(grid.filled)]
     groups = [Group(models=part.models, harnesses=part.harnesses) for part in parts]
-    blocks = [analyze_grid(grid.part(*block)) for block in complete_blocks(grid.filled, _BLOCKS)]
+    blocks = [analyze_grid(block) for block in _largest_blocks(grid)]
     figures: dict[str, Any] = {"groups": groups, "blocks": blocks}
     findings = []
     if len(groups) > 1:
@@ -33,15 +35,16 @@ def analyze_sparse(grid: Grid) -> tuple[dict[str, Any], list[Finding]]:
         )
         findings.append(caution("disconnected-groups", message))
 
-    fit = None
+    fit, reason = None, "they need at least 2 models and 2 harnesses"
     if min(grid.filled.shape) > 1:
+        reason = (
+            "model and harness effects alone reproduce every cell, so nothing is left to measure "
+            "their error by"
+        )
         means, remarks = _cell_means(grid)
         fit = fit_mixed(means)
     if fit is None:
-        message = (
-            "There is no mixed model and no adjusted score: model and harness effects alone "
-            "reproduce every cell, so nothing is left to measure their error by."
-        )
+        message = f"There is no mixed model and no adjusted score: {reason}."
         return figures, [*findings, caution("not-estimable", message)]
 
     if min(grid.filled.shape) < _FEWEST_LEVELS:
@@ -62,6 +65,20 @@ def analyze_sparse(grid: Grid) -> tuple[dict[str, Any], list[Finding]]:
         model=tidy(fit.model), harness=tidy(fit.harness), residual=tidy(fit.residual)
     )
     return figures, findings + remarks
+
+
+def _largest_blocks(grid: Grid) -> list[Grid]:
+    """Return the blocks with most cells. The data settle ties, so that names never do."""
+
+    def order(block: Grid) -> tuple[int, int, int, int, list[float]]:
+        models, harnesses = block.filled.shape
+        rows = on_shared_tasks(block.entries)
+        tasks = 0 if rows is None else rows.shape[1]
+        scores = sorted(-round(entry.score, 9) for entry in block.entries)
+        return -models * harnesses, abs(models - harnesses), -tasks, -harnesses, scores
+
+    blocks = (grid.part(*block) for block in complete_blocks(grid.filled, _CANDIDATES))
+    return sorted(blocks, key=order)[:_BLOCKS]
 
 
 def _cell_means(grid: Grid) -> tuple[Floats, list[Finding]]:

@@ -6,7 +6,7 @@ from harnesscard import decimals
 from harnesscard.analysis.attribution import harness_gap
 from harnesscard.analysis.cautions import NAMED, model_spread
 from harnesscard.analysis.conditions import stated_versions
-from harnesscard.analysis.entries import Entry, Grid
+from harnesscard.analysis.entries import Entry, Grid, on_shared_tasks
 from harnesscard.analysis.records import Analysis, Cell, Factorial, Interval, Pair
 from harnesscard.decimals import between, points
 from harnesscard.stats.common import ALPHA, FEWEST_TASKS
@@ -33,7 +33,7 @@ def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
     rules = {finding.rule for finding in analysis.findings}
     left_out = [entry for entry in entries if not entry.usable]
     unscored = sum(entry.unscored for entry in entries if entry.usable)
-    caveats = []
+    caveats = _task_caveats(analysis, entries)
     if "ignored-differences" in rules:
         caveats.append(f"differences under {series(analysis.ignored)} were ignored")
     if "not-held-constant" in rules:
@@ -47,6 +47,23 @@ def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
         which = left_out[0].name if len(left_out) == 1 else f"{len(left_out)} cells"
         caveats.append(f"this leaves out {which}, with {series(sorted(reasons), 'or')}")
     return caveats
+
+
+def _task_caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
+    """Say so if the cells that the sentence compares ran different tasks."""
+    cells = [entry for entry in entries if entry.usable]
+    if analysis.blocks:
+        block = analysis.blocks[0]
+        cells = [e for e in cells if e.label in block.models and e.harness.label in block.harnesses]
+    elif min(len(analysis.models), len(analysis.harnesses)) > 1 and analysis.verdict is None:
+        return []
+    rows = on_shared_tasks(cells)
+    if rows is None:
+        sizes = {entry.tasks for entry in cells if entry.tasks}
+        return ["the scores rest on different numbers of tasks"] * (len(sizes) > 1)
+    if all(len(entry.scores) == rows.shape[1] for entry in cells):
+        return []
+    return [f"the cells were scored on different tasks, with {rows.shape[1]:,} common to all"]
 
 
 def _size(figures: Factorial) -> str:
@@ -86,14 +103,17 @@ def _harness_or_model(figures: Factorial) -> str:
     if ratio.interval is not None:
         ends = between(ratio.interval, decimals.ratio)
         evidence = f"95% interval for HV/MV on {tasks:,} tasks: {ends}"
-    return _verdict(figures.verdict, {"harness": hv.interval, "model": mv.interval}, evidence)
+    return _verdict(figures, {"harness": hv.interval, "model": mv.interval}, evidence)
 
 
-def _verdict(verdict: str | None, intervals: dict[str, Interval | None], evidence: str) -> str:
+def _verdict(figures: Factorial, intervals: dict[str, Interval | None], evidence: str) -> str:
+    verdict, ends = figures.verdict, figures.ratio and figures.ratio.interval
     real = [factor for factor, interval in intervals.items() if interval and interval[0] > 0]
     if verdict in intervals:
         (other,) = intervals.keys() - {verdict}
-        also = f", though the {other} moves them too" * (other in real)
+        # A ratio that may be 0 or endless, as quoted beside this, allows that it does not.
+        bounded = not ends or (ends[0] > 0 and ends[1] is not None)
+        also = f", though the {other} moves them too" * (other in real and bounded)
         return f"the {verdict} moves scores more than the {other} does{also} ({evidence})"
     hv, mv = intervals.values()
     if hv and mv and not real:
@@ -169,7 +189,23 @@ def _sparse(analysis: Analysis, grid: Grid) -> str:
         return f"No two models ran under the same two harnesses, so {_CANNOT_TELL}"
     block = analysis.blocks[0]
     cells = f"{len(block.models) * len(block.harnesses):,} of {len(grid.entries):,} cells"
-    return f"In the largest complete block ({_size(block)}, {cells}), {_factorial(block)}"
+    sizes = [len(one.models) * len(one.harnesses) for one in analysis.blocks]
+    which = "one of the largest complete blocks"
+    if sizes.count(sizes[0]) == 1:
+        which = "the largest complete block"
+    answer = f"In {which} ({_size(block)}, {cells}), {_factorial(block)}"
+    leads = [_lead(one) for one in analysis.blocks]
+    if others := sorted({lead for lead in leads[1:] if lead and lead != leads[0]}):
+        answer += f"; in another block, scores vary more with the {series(others, 'or')}"
+    return answer
+
+
+def _lead(block: Factorial) -> str | None:
+    """Return the factor that a sentence about this block would put first, if any."""
+    if block.verdict == "descriptive" and block.hv and block.mv:
+        gap = block.hv.value - block.mv.value
+        return "harness" if gap > 0 else "model" if gap < 0 else None
+    return block.verdict if block.verdict in ("harness", "model") else None
 
 
 def _one_model(entries: list[Entry]) -> str:
@@ -182,6 +218,8 @@ def _one_model(entries: list[Entry]) -> str:
     if len(entries) > 2:
         return f"{said}, its highest and lowest scores under {len(entries)} harnesses"
     gap, interval = harness_gap([best], [worst])
-    if gap is None or interval is None:
+    if gap is None:
+        return f"{said}, which cannot be compared"
+    if interval is None:
         return f"{said}, a gap that has no interval"
     return f"{said} (on their shared tasks, a gap of {_points(gap, interval)})"

@@ -1,15 +1,19 @@
 """`harnesscard analyze`."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from harnesscard.cli.output import emit, emit_json, format_option, output_option, wants_colour
 from harnesscard.cli.plots import emit_plots, plots_option
+from harnesscard.cli.progress import progress
 from harnesscard.cli.reading import load_results, reading_options
 from harnesscard.files import FileError
 from harnesscard.findings import has_errors
+
+if TYPE_CHECKING:
+    from harnesscard.tracing.trace import Trace
 
 
 def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
@@ -19,6 +23,28 @@ def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
         raise FileError(output, "a report is not an image; write .html, or use --plots DIR")
     if output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
         raise FileError(output, "this is one of the results; write the report to another file")
+
+
+def _harness_and_path(given: str) -> tuple[str | None, str]:
+    harness, _, path = given.partition("=")
+    # A sweep's folders have names such as `steps=50`.
+    if not (harness and path) or Path(given).exists():
+        return None, given
+    return harness, path
+
+
+def _measure(trajectories: tuple[str, ...], max_size: int) -> "dict[str | None, Trace]":
+    from harnesscard.cli.trace import usable_cores
+    from harnesscard.tracing.trace import trace
+
+    paths: dict[str | None, list[str]] = {}
+    for harness, path in map(_harness_and_path, trajectories):
+        paths.setdefault(harness, []).append(path)
+    traces = {}
+    for harness, own in paths.items():
+        with progress("Measuring trajectories") as on_read:
+            traces[harness] = trace(own, jobs=usable_cores(), max_size=max_size, on_read=on_read)
+    return traces
 
 
 @click.command("analyze")
@@ -45,6 +71,13 @@ def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
     multiple=True,
     help="Take cards that differ only under this pointer as one harness. Repeatable.",
 )
+@click.option(
+    "--trajectories",
+    metavar="[HARNESS=]PATH",
+    multiple=True,
+    help="Put the shifts in these trajectories' metrics beside each gap between harnesses. Name "
+    "the harness where the logs do not tell it. Repeatable.",
+)
 @reading_options
 @format_option("text", "json", "markdown", "latex", "html")
 @output_option
@@ -55,6 +88,7 @@ def command(
     harness: str | None,
     errors: Literal["zero", "drop"],
     ignore: tuple[str, ...],
+    trajectories: tuple[str, ...],
     reading: dict[str, Any],
     format_name: str,
     output: Path | None,
@@ -76,7 +110,10 @@ def command(
 
     _check_output(output, paths)
     results = load_results(paths, reading)
-    analysis = analyze(results, protocol=protocol, harness=harness, errors=errors, ignore=ignore)
+    traces = _measure(trajectories, reading["max_size"]) if trajectories else None
+    analysis = analyze(
+        results, protocol=protocol, harness=harness, errors=errors, ignore=ignore, traces=traces
+    )
     if format_name == "json":
         emit_json(analysis.to_dict(), output)
     else:

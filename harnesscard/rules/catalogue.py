@@ -41,6 +41,7 @@ ANALYSIS = {
     "confounded-comparison": "Two models never ran under one harness. The message names the runs "
     "that would settle which is better.",
     "disconnected-groups": "Some cells share no model and no harness with the others.",
+    "doubtful-trajectories": "Trajectories were matched to results that they do not wholly fit.",
     "few-levels": "The mixed model has fewer than 5 models or harnesses.",
     "few-tasks": "Too few tasks, or too few off the floor or ceiling, to rely on a figure.",
     "harness-versions-differ": "The results give several versions for one harness.",
@@ -55,6 +56,7 @@ ANALYSIS = {
     "undisclosed-harness": "A harness has no card.",
     "unequal-tasks": "Cells have different tasks. The message says what comparisons leave out.",
     "unequal-trials": "Tasks have different numbers of trials.",
+    "unmatched-trajectories": "Trajectories fit no one cell of the results, or have no partner.",
     "unscored-attempts": "Some attempts have no verdict. The gate refuses a run with none at all.",
     "unverified-harness": "A card leaves open a field that the protocol relies on.",
 }

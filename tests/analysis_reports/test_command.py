@@ -41,7 +41,9 @@ def test_the_generator_writes_the_simulated_example(tmp_path):
     for name in ("generate.py", "cards/basic.yaml"):
         shutil.copy(shipped / name, tmp_path / name)
     subprocess.run([sys.executable, tmp_path / "generate.py"], check=True)
-    for name in ("trials.csv", "cards/checked.yaml", "cards/managed.yaml"):
+    for name in (
+        path.relative_to(shipped) for path in [*shipped.glob("*.csv"), *shipped.glob("cards/*")]
+    ):
         assert (tmp_path / name).read_text() == (shipped / name).read_text()
 
 

@@ -1,4 +1,4 @@
-# An invented harness, for simulated results. generate.py derives the other two cards from it.
+# An invented harness, for simulated results. generate.py derives the other cards from it.
 spec: harnesscard/1.0
 harness: {name: basic, version: "1.0"}
 models:

@@ -14,7 +14,7 @@ _MOST_IN_FULL = 3
 
 
 def sections(analysis: Analysis) -> list[Section]:
-    """Return the section on attribution, if two harnesses have cards and share a model."""
+    """Return the section on attribution, if two harnesses share a model and can be compared."""
     # The fewer layers differ, the more a gap says.
     gaps = sorted(analysis.attribution, key=lambda gap: (len(gap.layers), -(gap.difference or 0)))
     if not gaps:
@@ -46,7 +46,11 @@ def sections(analysis: Analysis) -> list[Section]:
         Paragraph(note, "note"),
         *_undisclosed("For every gap", common),
         *(
-            Section(f"{gap.a} against {gap.b}", _fields(gap, common), minor=at >= _MOST_IN_FULL)
+            Section(
+                f"{gap.a} against {gap.b}",
+                [*_fields(gap, common), *_shifts(gap)],
+                minor=at >= _MOST_IN_FULL and not gap.trajectories,
+            )
             for at, gap in enumerate(gaps)
         ),
     ]
@@ -65,6 +69,25 @@ def _fields(gap: Attribution, common: list[str]) -> list[Block]:
         blocks.append(Listing(caption, Table(["Field", gap.a, gap.b], rows), brief=12))
     own = [pointer for pointer in gap.undisclosed if pointer not in common]
     return [*blocks, *_undisclosed("For this gap", own)]
+
+
+def _shifts(gap: Attribution) -> list[Block]:
+    if not gap.trajectories:
+        return []
+    # Imported here, so that a report without trajectories does not wait for theirs.
+    from harnesscard.reports.trace.shifts import SHIFT_NOTE, shift_blocks
+
+    blocks: list[Block] = []
+    for one in gap.trajectories:
+        score = "there is no score gap, for want of shared tasks"
+        if one.difference is not None:
+            ends = f"95% interval {decimals.between(one.interval)}" if one.interval else ""
+            points = decimals.points(one.difference)
+            score = f"the score gap A − B is {points} points ({ends or 'no interval'})"
+        blocks.append(Paragraph([f"For {one.model}, {score}. ", ticked(one.advice)]))
+        blocks += shift_blocks(one.comparison)
+    several = " Nothing is corrected for the number of tables." * (len(gap.trajectories) > 1)
+    return [*blocks, Paragraph(SHIFT_NOTE + several, "note")]
 
 
 def _undisclosed(scope: str, pointers: list[str]) -> list[Block]:

@@ -1,0 +1,213 @@
+"""Which model and harness of the results ran each group of trajectories."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from harnesscard.adapters.drafting import read_drafts
+from harnesscard.analysis.cautions import NAMED, caution
+from harnesscard.analysis.entries import Entry, by_harness
+from harnesscard.analysis.harnesses import Harness, select
+from harnesscard.audit.names import is_same_model, letters
+from harnesscard.card.model import Card, claim
+from harnesscard.changes import MOVED, diff
+from harnesscard.files import FileError
+from harnesscard.findings import Finding
+from harnesscard.redaction import redact
+from harnesscard.text import count, series
+from harnesscard.tracing.groups import TraceGroup, estimates_of
+from harnesscard.tracing.logs import Log, read_log
+from harnesscard.tracing.runs import Run
+from harnesscard.tracing.trace import Trace
+
+_SAY_WHICH = "If you know their harness, say `--trajectories HARNESS=PATH`"
+
+
+class _UnmatchedError(Exception):
+    """Why some trajectories belong to no cell of the results."""
+
+
+@dataclass
+class _Batch:
+    """Runs with one setup, and the harness that the user says they are of."""
+
+    group: TraceGroup
+    runs: list[Run]
+    stated: str | None
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        files = series(sorted({run.row["file"] for run in self.runs}), most=1)
+        number = count(len(self.runs), "trajectory", "trajectories")
+        return redact(f"{number} of {self.group.label} ({files})")
+
+    @cached_property
+    def card(self) -> Card | None:
+        """The card drafted from the runs. All of them have its fingerprint, so one is read."""
+        with suppress(FileError):
+            read = read_log(Log(Path(self.runs[0].row["file"]), True))
+            for source, run in (one for one in read if not isinstance(one, FileError)):
+                if run.settings is not None:
+                    own = run.settings == source.path
+                    return read_drafts(source if own else source.at(run.settings))[0].card
+        return None
+
+    def has_card_of(self, harness: Harness) -> bool:
+        return any(card.fingerprint == self.group.fingerprint for card in harness.cards)
+
+
+def bare_model(name: str) -> str:
+    """Reduce a model's name to what `openai/gpt-5` and `GPT 5` share."""
+    return letters(name.rpartition("/")[2])
+
+
+def match(
+    traces: Mapping[str | None, Trace], entries: Sequence[Entry], tasks: Sequence[str]
+) -> tuple[dict[Entry, list[Run]], list[Finding]]:
+    """Return the runs of each cell that has some, and a warning for all that were not used.
+
+    Args:
+        traces: Trajectories by the harness that the user names for them, or by None.
+        entries: The cells of the results.
+        tasks: The tasks of the results.
+    """
+    members = by_harness(entries)
+    claims: dict[Entry, list[_Batch]] = defaultdict(list)
+    findings = []
+    for batch in _batches(traces):
+        try:
+            entry = _entry(batch, members[_harness(batch, list(members))])
+            _keep_tasks(batch, set(tasks))
+            claims[entry].append(batch)
+        except _UnmatchedError as error:
+            findings.append(_left_out(batch, str(error)))
+    matched: dict[Entry, list[Run]] = {}
+    for entry, rivals in claims.items():
+        best = [one for one in rivals if one.has_card_of(entry.harness)]
+        best = best or [one for one in rivals if one.stated is not None] or rivals
+        kept = best if len({one.runs[0].setup for one in best}) == 1 else []
+        why = f"runs with other settings also fit {entry.name}, and two configs are never pooled"
+        for batch in rivals:
+            if not any(batch is one for one in kept):
+                findings.append(_left_out(batch, f"{why}. Give only the runs behind its scores"))
+        for batch in kept:
+            matched[entry] = [*matched.get(entry, []), *batch.runs]
+            used = f"Matched {batch.name} to {entry.name}, but"
+            findings += [caution("doubtful-trajectories", f"{used} {one}.") for one in batch.doubts]
+    return matched, findings
+
+
+def _left_out(batch: _Batch, why: str) -> Finding:
+    return caution("unmatched-trajectories", f"Left out {batch.name}: {why}.")
+
+
+def _batches(traces: Mapping[str | None, Trace]) -> Iterator[_Batch]:
+    """Yield each group once. A log whose harness is stated is not matched again by its name."""
+    spoken_for: set[Path] = set()
+    for stated in sorted(traces, key=lambda name: (name is None, name)):
+        for group in traces[stated].groups:
+            runs = list(estimates_of(group).runs)
+            if stated is not None:
+                spoken_for |= {Path(run.row["file"]).resolve() for run in runs}
+            elif spoken_for:
+                runs = [run for run in runs if Path(run.row["file"]).resolve() not in spoken_for]
+            if runs:
+                yield _Batch(group, runs, stated)
+
+
+def _harness(batch: _Batch, harnesses: list[Harness]) -> Harness:
+    stated = batch.stated is not None
+    allowed = harnesses if batch.stated is None else select(harnesses, batch.stated)
+    if own := next(filter(batch.has_card_of, harnesses), None):
+        if own not in allowed:
+            raise _UnmatchedError(f"they record the card of {own.label}, not of {batch.stated}")
+        return own
+    name = letters(batch.group.harness)
+    named = [one for one in allowed if stated or name in _names(one)]
+    if not named:
+        raise _UnmatchedError(f"no harness of the results has their name or card. {_SAY_WHICH}")
+    conflicts = {one: _conflict(batch, one) for one in named}
+    fitting = [one for one in named if not conflicts[one]]
+    if stated and len(named) == 1 and not fitting:
+        batch.doubts.append(conflicts[named[0]])
+        return named[0]
+    if not fitting:
+        raise _UnmatchedError(f"{'; '.join(list(conflicts.values())[:NAMED])}. {_SAY_WHICH}")
+    if len(fitting) > 1:
+        labels = series((one.label for one in fitting), "or", most=NAMED)
+        raise _UnmatchedError(f"they could be of {labels}. {_SAY_WHICH}")
+    return fitting[0]
+
+
+def _names(harness: Harness) -> set[str]:
+    in_cards = (card.get("/harness/name") for card in harness.cards)
+    return set(map(letters, [*in_cards, *(cell.harness for cell in harness.results)]))
+
+
+def _conflict(batch: _Batch, harness: Harness) -> str:
+    """Return what speaks against the runs being of this harness, or nothing."""
+    versions = {version for cell in harness.results for version in cell.harness_versions}
+    versions |= {claim(card, "/harness/version") for card in harness.cards}
+    known = sorted(str(version).removeprefix("v") for version in versions if version)
+    version = batch.group.harness_version
+    if version and known and version.removeprefix("v") not in known:
+        return f"they are of version {version}, and {harness.label} is {series(known, 'or')}"
+    if not harness.cards or batch.group.fingerprint is None:
+        return ""
+    if batch.card is None:
+        return f"their settings could not be checked against the card of {harness.label}"
+    diffs = (diff(card, batch.card).changes for card in harness.cards)
+    moved = min(([one.pointer for one in each if one.kind in MOVED] for each in diffs), key=len)
+    fields = series((f"`{pointer}`" for pointer in moved), most=NAMED)
+    return f"their settings contradict the card of {harness.label} in {fields}" if moved else ""
+
+
+def _entry(batch: _Batch, entries: list[Entry]) -> Entry:
+    model, settings, under = batch.group.model, batch.group.model_settings, entries[0].harness.label
+    if model is None:
+        if len(entries) > 1:
+            raise _UnmatchedError(f"they name no model, and the results have several under {under}")
+        batch.doubts.append("they name no model")
+        return entries[0]
+    named = (
+        [one for one in entries if one.parts[0].model == model]
+        or [one for one in entries if bare_model(one.parts[0].model) == bare_model(model)]
+        or [one for one in entries if _is_snapshot(one.parts[0].model, model)]
+    )
+    if not named:
+        have = series((one.label for one in entries), most=NAMED)
+        raise _UnmatchedError(f"the results have no such model under {under}, only {have}")
+    fitting = [one for one in named if settings and one.parts[0].settings == settings] or [
+        one
+        for one in named
+        if all(settings.get(key, value) == value for key, value in one.parts[0].settings.items())
+    ]
+    labels = series((one.name for one in fitting or named), "or", most=NAMED)
+    if not fitting:
+        raise _UnmatchedError(f"their model's settings are not those of {labels}")
+    if len(fitting) > 1:
+        raise _UnmatchedError(f"they could be of {labels}. Keep one of those with `--where`")
+    return fitting[0]
+
+
+def _is_snapshot(one: str, other: str) -> bool:
+    """Tell whether two names differ only by a date that one of them has."""
+    short, long = sorted(map(bare_model, (one, other)), key=len)
+    return long.startswith(short) and is_same_model(one, other)
+
+
+def _keep_tasks(batch: _Batch, tasks: set[str]) -> None:
+    """Keep the runs of tasks that were scored, where both sides name their tasks."""
+    kept = [run for run in batch.runs if not tasks or run.task is None or run.task in tasks]
+    if not kept:
+        foreign = "none is of a task that the results have"
+        if batch.stated is None:
+            raise _UnmatchedError(f"{foreign}. {_SAY_WHICH}")
+        batch.doubts.append(foreign)
+    elif len(kept) < len(batch.runs):
+        batch.doubts.append(f"left out {len(batch.runs) - len(kept):,} of tasks without scores")
+        batch.runs = kept

@@ -1,0 +1,67 @@
+"""Designs whose first sentence could mislead, and the types that a notebook meets."""
+
+import typing
+
+import pytest
+from pydantic import BaseModel
+
+import harnesscard.analysis
+from tests.analysis.building import cell, grid, run, said, solves
+
+
+@pytest.mark.parametrize("second", [("b", "x"), ("a", "y")])
+def test_a_comparison_on_part_of_the_tasks_says_so(second):
+    # The first scores 83 and the second 20, yet the second wins all 10 tasks that they share.
+    rows = cell("a", "x", solves(50, 60)) + cell(*second, solves(10, 50), start=50)
+    assert run(rows).summary.endswith("different tasks, with 10 common to all.")
+
+
+def test_a_grid_on_part_of_the_tasks_says_so_and_a_whole_one_does_not():
+    rows = grid([[0.2, 0.8], [0.3, 0.7]], trials=1)
+    assert "different tasks" not in run(rows).summary
+    assert "with 50 common to all" in run(rows[150:]).summary
+
+
+def test_scores_on_no_shared_task_are_no_gap():
+    summary = run(cell("a", "x", [1] * 20) + cell("a", "y", [0] * 20, start=50)).summary
+    assert "cannot be compared" in summary
+    assert "gap" not in summary
+
+
+def test_names_do_not_choose_between_equal_blocks_and_a_contrary_one_is_told():
+    gap = None
+    rows = grid(
+        [[0.1, 0.9, gap, gap], [0.1, 0.9, gap, gap], [gap, gap, 0.3, 0.3], [gap, gap, 0.7, 0.7]]
+    )
+    turned = str.maketrans("abcd0123", "dcba3210")
+    renamed = [
+        row | {key: row[key].translate(turned) for key in ("model", "harness")} for row in rows
+    ]
+    summary = run(rows).summary
+    assert summary == run(renamed).summary
+    assert summary.startswith("In one of the largest complete blocks")
+    assert "in another block, scores vary more with the" in summary
+
+
+def test_an_endless_ratio_does_not_claim_that_the_model_matters_too():
+    found = run(grid([[0.1, 0.9], [0.1, 0.9]]))
+    assert found.mv.interval[0] > 0  # By chance: the two models are the same.
+    assert found.ratio.interval[1] is None
+    assert "too" not in found.summary
+
+
+def test_one_model_is_the_reason_for_no_mixed_model():
+    assert "at least 2 models" in said(run(grid([[0.4, 0.6]])), "not-estimable")
+
+
+def test_every_record_within_an_analysis_is_exported():
+    def within(kind):
+        parts = list(typing.get_args(kind))
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            yield kind.__name__
+            parts = [field.annotation for field in kind.model_fields.values()]
+        for part in parts:
+            yield from within(part)
+
+    met = set(within(harnesscard.analysis.Analysis))
+    assert {"Reversal", "TraceAttribution"} <= met <= set(harnesscard.analysis.__all__)
