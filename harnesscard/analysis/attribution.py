@@ -56,7 +56,8 @@ def _attribution(
     unknown = [change.pointer for change in changes if change.kind in ONE_SIDED]
     unknown = list(dict.fromkeys(unknown + [field for one in diffs for field in one.undisclosed]))
     layers = list(dict.fromkeys(change.layer for change in moved.values()))
-    said = _evidence(gap, interval), _cause(a, b, layers, list(moved.values())), _doubt(unknown)
+    cause = _cause(a, b, layers, list(moved.values()))
+    said = _evidence(gap, interval), cause, _other_code(changes), _doubt(unknown)
     return Attribution(
         a=a.label,
         b=b.label,
@@ -93,6 +94,15 @@ def _cause(a: Harness, b: Harness, layers: list[str], changes: list[Change]) -> 
         f"To separate them, run {b.label} with only the `{layers[0]}` settings of {a.label}, "
         f"and likewise for {'each other layer' if len(layers) > 2 else f'`{layers[1]}`'}."
     )
+
+
+def _other_code(changes: list[Change]) -> str:
+    # Each arm of an ablation has a name of its own, so a name alone says nothing of the code.
+    identity = {one.pointer for one in changes if one.kind == "identity"} - {"/harness/name"}
+    if not identity:
+        return ""
+    fields = series(f"`{pointer}`" for pointer in sorted(identity))
+    return f"The cards differ in {fields}, so code that no field describes may also be a cause."
 
 
 def _doubt(unknown: list[str]) -> str:

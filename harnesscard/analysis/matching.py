@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from harnesscard.changes import MOVED, diff
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
 from harnesscard.redaction import redact
+from harnesscard.results.cells import Results
 from harnesscard.text import count, series
 from harnesscard.tracing.groups import TraceGroup, estimates_of
 from harnesscard.tracing.logs import Log, read_log
@@ -60,28 +61,28 @@ class _Batch:
         return any(card.fingerprint == self.group.fingerprint for card in harness.cards)
 
 
-def bare_model(name: str) -> str:
-    """Reduce a model's name to what `openai/gpt-5` and `GPT 5` share."""
+def bare_name(name: str) -> str:
+    """Reduce a name to what `openai/gpt-5` and `GPT 5` share."""
     return letters(name.rpartition("/")[2])
 
 
 def match(
-    traces: Mapping[str | None, Trace], entries: Sequence[Entry], tasks: Sequence[str]
+    traces: Mapping[str | None, Trace], entries: Sequence[Entry], results: Results
 ) -> tuple[dict[Entry, list[Run]], list[Finding]]:
     """Return the runs of each cell that has some, and a warning for all that were not used.
 
     Args:
         traces: Trajectories by the harness that the user names for them, or by None.
         entries: The cells of the results.
-        tasks: The tasks of the results.
+        results: What those were read from.
     """
-    members = by_harness(entries)
+    members, tasks = by_harness(entries), set(map(_bare_task, results.tasks))
     claims: dict[Entry, list[_Batch]] = defaultdict(list)
     findings = []
     for batch in _batches(traces):
         try:
             entry = _entry(batch, members[_harness(batch, list(members))])
-            _keep_tasks(batch, set(tasks))
+            _keep_scored(batch, results.benchmark, tasks)
             claims[entry].append(batch)
         except _UnmatchedError as error:
             findings.append(_left_out(batch, str(error)))
@@ -129,7 +130,7 @@ def _harness(batch: _Batch, harnesses: list[Harness]) -> Harness:
     name = letters(batch.group.harness)
     named = [one for one in allowed if stated or name in _names(one)]
     if not named:
-        raise _UnmatchedError(f"no harness of the results has their name or card. {_SAY_WHICH}")
+        raise _UnmatchedError(f"no harness in this report has their name or card. {_SAY_WHICH}")
     conflicts = {one: _conflict(batch, one) for one in named}
     fitting = [one for one in named if not conflicts[one]]
     if stated and len(named) == 1 and not fitting:
@@ -175,7 +176,7 @@ def _entry(batch: _Batch, entries: list[Entry]) -> Entry:
         return entries[0]
     named = (
         [one for one in entries if one.parts[0].model == model]
-        or [one for one in entries if bare_model(one.parts[0].model) == bare_model(model)]
+        or [one for one in entries if bare_name(one.parts[0].model) == bare_name(model)]
         or [one for one in entries if _is_snapshot(one.parts[0].model, model)]
     )
     if not named:
@@ -196,18 +197,38 @@ def _entry(batch: _Batch, entries: list[Entry]) -> Entry:
 
 def _is_snapshot(one: str, other: str) -> bool:
     """Tell whether two names differ only by a date that one of them has."""
-    short, long = sorted(map(bare_model, (one, other)), key=len)
+    short, long = sorted(map(bare_name, (one, other)), key=len)
     return long.startswith(short) and is_same_model(one, other)
 
 
-def _keep_tasks(batch: _Batch, tasks: set[str]) -> None:
-    """Keep the runs of tasks that were scored, where both sides name their tasks."""
-    kept = [run for run in batch.runs if not tasks or run.task is None or run.task in tasks]
-    if not kept:
-        foreign = "none is of a task that the results have"
-        if batch.stated is None:
-            raise _UnmatchedError(f"{foreign}. {_SAY_WHICH}")
-        batch.doubts.append(foreign)
-    elif len(kept) < len(batch.runs):
-        batch.doubts.append(f"left out {len(batch.runs) - len(kept):,} of tasks without scores")
-        batch.runs = kept
+def _keep_scored(batch: _Batch, benchmark: str | None, tasks: set[str]) -> None:
+    """Keep the runs of the results' benchmark and tasks, as far as both sides name them."""
+    own = bare_name(benchmark or "")
+
+    def of_benchmark(name: str) -> bool:
+        # One of the two may add a version or a split.
+        return bare_name(name).startswith(own) or own.startswith(bare_name(name))
+
+    def of_tasks(name: str) -> bool:
+        return not tasks or _bare_task(name) in tasks
+
+    for key, fits in (("benchmark", of_benchmark), ("task", of_tasks)):
+        kept = [run for run in batch.runs if run.row[key] is None or fits(run.row[key])]
+        if not kept:
+            foreign = f"none is of a {key} that the results have"
+            if batch.stated is None:
+                raise _UnmatchedError(f"{foreign}. {_SAY_WHICH}")
+            batch.doubts.append(foreign)
+        elif dropped := len(batch.runs) - len(kept):
+            batch.doubts.append(f"left out {dropped:,} more, of a {key} that the results lack")
+            batch.runs = kept
+    # Only some formats name the benchmark, and that must not make one task two.
+    batch.runs = [
+        replace(run, task=run.row["task"]) if of_benchmark(run.row["benchmark"] or "") else run
+        for run in batch.runs
+    ]
+
+
+def _bare_task(task: str) -> str:
+    """Harbor writes a task with its owner in front, or without."""
+    return task.rpartition("/")[2]

@@ -109,7 +109,7 @@ def analyze(
         # Imported here: matching needs the drafters, which other analyses should not wait for.
         from harnesscard.analysis.shifts import attribute_with_shifts
 
-        attribution, unmatched = attribute_with_shifts(entries, results.tasks, traces)
+        attribution, unmatched = attribute_with_shifts(entries, results, traces)
     else:
         attribution, unmatched = attribute([entry for entry in entries if entry.usable]), []
     analysis = Analysis(

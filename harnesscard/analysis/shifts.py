@@ -8,9 +8,10 @@ from harnesscard import pointers
 from harnesscard.analysis.attribution import attribute, harness_gap
 from harnesscard.analysis.cautions import NAMED, caution
 from harnesscard.analysis.entries import Entry
-from harnesscard.analysis.matching import bare_model, match
+from harnesscard.analysis.matching import bare_name, match
 from harnesscard.analysis.records import Attribution, TraceAttribution
 from harnesscard.findings import Finding
+from harnesscard.results.cells import Results
 from harnesscard.text import series
 from harnesscard.tracing.groups import TraceComparison, TraceGroup, compare_groups
 from harnesscard.tracing.runs import Run
@@ -19,10 +20,10 @@ from harnesscard.trajectories.metrics import METRICS
 
 
 def attribute_with_shifts(
-    entries: Sequence[Entry], tasks: Sequence[str], traces: Mapping[str | None, Trace]
+    entries: Sequence[Entry], results: Results, traces: Mapping[str | None, Trace]
 ) -> tuple[list[Attribution], list[Finding]]:
     """Return the gaps between harnesses, with the shifts of each model traced under both."""
-    matched, findings = match(traces, entries, tasks)
+    matched, findings = match(traces, entries, results)
     traced = {(one.harness.label, one.label): one for one in matched if one.usable}
     linked = {
         frozenset((a.harness, b.harness))
@@ -53,7 +54,7 @@ def attribute_with_shifts(
 def _group(entry: Entry, runs: list[Run]) -> TraceGroup:
     """Name runs as the results do. Two snapshots of a model stay two models."""
     setup = runs[0].setup
-    logged = bare_model(setup.model or entry.parts[0].model)
+    logged = bare_name(setup.model or entry.parts[0].model)
     setup = replace(setup, harness=entry.harness.label, model=logged or setup.model)
     return TraceGroup(entry.name, [replace(run, setup=setup) for run in runs])
 

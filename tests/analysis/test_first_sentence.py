@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 import harnesscard.analysis
 from tests.analysis.building import cell, grid, run, said, solves
+from tests.trajectories.builders import save
 
 
 @pytest.mark.parametrize("second", [("b", "x"), ("a", "y")])
@@ -52,6 +53,20 @@ def test_an_endless_ratio_does_not_claim_that_the_model_matters_too():
 
 def test_one_model_is_the_reason_for_no_mixed_model():
     assert "at least 2 models" in said(run(grid([[0.4, 0.6]])), "not-estimable")
+
+
+def test_another_version_is_a_possible_cause_beside_the_one_setting(write_card):
+    old = write_card(name="old.yaml")
+    card = harnesscard.load(old).to_dict()
+    card["execution"]["max_steps"] += 1
+
+    def advice():
+        new = save(old.with_name("new.json"), card)
+        return run(grid([[0.2, 0.8]], [old, new])).attribution[0].advice
+
+    assert "code" not in advice()
+    card["harness"]["version"] = "99"
+    assert "`/harness/version`, so code that no field describes may also be a cause" in advice()
 
 
 def test_every_record_within_an_analysis_is_exported():

@@ -129,7 +129,7 @@ def test_a_missing_cell_is_never_imputed():
     assert said(found, "incomplete-grid")
     assert [(len(one.models), len(one.harnesses)) for one in found.blocks] == [(2, 3), (3, 2)]
     assert found.blocks[0].hv == run([row for row in rows if row["model"] != "c"]).hv
-    assert found.summary.startswith("In the largest complete block")
+    assert found.summary.startswith("In one of the largest complete blocks")
 
 
 def test_adjusted_scores_take_out_the_harness_and_stay_within_their_group():

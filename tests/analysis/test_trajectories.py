@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -105,7 +106,7 @@ def test_each_model_is_compared_with_itself_alone(tmp_path):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"name": "z"}, "no harness of the results has their name"),
+        ({"name": "z"}, "no harness in this report has their name"),
         ({"name": "y", "model": "distilled-m"}, "no such model"),
         ({"name": "y", "start": 100}, "none is of a task"),
     ],
@@ -149,6 +150,30 @@ def test_runs_of_unscored_tasks_are_left_out(tmp_path):
     found = analysed(scores(), tmp_path)
     assert rates(found) == (1, 0, 15, 15)
     assert "left out 5" in said(found, "doubtful-trajectories")
+
+
+def test_a_task_is_the_same_with_its_owner_in_front(tmp_path):
+    logs(tmp_path / "a", QUICK, "x")
+    logs(tmp_path / "b", SLOW, "y")
+    rows = [row | {"task": f"owner/{row['task']}"} for row in scores()]
+    assert rates(analysed(rows, tmp_path)) == (1, 0, TASKS, TASKS)
+
+
+def test_inspect_logs_match_their_own_results_and_not_another_benchmark(real_data):
+    folder = real_data / "trajectories/inspect/generated"
+    results, traced = read_results(folder), trace(folder)
+    found = decompose(results, trajectories=traced)
+    assert [len(gap.trajectories) for gap in found.attribution] == [1] * 6
+    other = decompose(replace(results, benchmark="arc"), trajectories=traced)
+    assert "none is of a benchmark" in said(other, "unmatched-trajectories")
+
+
+def test_a_log_that_names_its_benchmark_shares_tasks_with_one_that_does_not(real_data, tmp_path):
+    inspect = real_data / "trajectories/inspect/generated/v0.3.298-react-anomalies.eval"
+    own = save(tmp_path / "1.json", atif(turns(QUICK), model="model", task_id="1"))
+    rows = [{"model": "model", "harness": name, "task": "1", "score": 1} for name in "xy"]
+    (one,) = analysed(rows, x=inspect, y=own).attribution[0].trajectories
+    assert (one.comparison.shared_tasks, one.comparison.differs) == (1, "harness")
 
 
 def test_the_command_takes_a_harness_before_a_path_that_may_hold_an_equals_sign(cli, tmp_path):
