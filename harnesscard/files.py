@@ -68,7 +68,7 @@ def describe_size(size: int) -> str:
 def read_bytes(path: StrPath, limit: int, advice: str = "") -> bytes:
     """Read a file of at most `limit` bytes. `advice` follows the refusal of a larger one."""
     try:
-        with Path(path).open("rb") as stream:
+        with open(path, "rb") as stream:  # noqa: PTH123 (a Path is slow to make)
             status = os.fstat(stream.fileno())
             if status.st_size <= limit:
                 # A pipe has no size, and a read of `limit` bytes would reserve all of them.
@@ -92,6 +92,8 @@ def detect_encoding(raw: bytes) -> Encoding:
     for mark, name in _MARKS:
         if raw.startswith(mark):
             return Encoding(name, mark)
+    if b"\0" not in raw[:4]:
+        return Encoding()
     unmarked = {
         (True, True, True, False): "utf-32-be",
         (False, True, True, True): "utf-32-le",

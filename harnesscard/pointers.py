@@ -1,7 +1,7 @@
 """JSON Pointers (RFC 6901)."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -60,17 +60,3 @@ def walk(data: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:
     elif isinstance(data, list):
         for index, value in enumerate(data):
             yield from walk(value, f"{pointer}/{index}")
-
-
-def find_texts(
-    data: dict[str, Any] | list[Any], test: Callable[[str], Any]
-) -> list[tuple[str, str]]:
-    """Return the strings that pass a test, with their pointers. No other pointer is built."""
-    found = []
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-        if isinstance(value, str):
-            if test(value):
-                found.append((join("", key), value))
-        elif isinstance(value, (dict, list)) and (below := find_texts(value, test)):
-            found += [(join("", key) + pointer, text) for pointer, text in below]
-    return found

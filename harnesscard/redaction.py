@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 MASK = "[redacted]"
 
@@ -12,9 +13,8 @@ _SECRET_NAME = (
     r"|(?<![be]os_)(?<!pad_)(?<!unk_)(?<!stop_)token|credentials?|authorization)"
 )
 _SECRET_KEY = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
-_ASSIGNMENT = re.compile(
-    r"""(?:key|secret|token|credentials?|authorization|passw(?:or)?d)["']? {0,3}[:=]"""
-)
+_NAME_ENDS = ("key", "secret", "token", "credential", "authorization", "password", "passwd")
+_ASSIGNMENT = re.compile(r"""(?:(?<=l)s)?["']? {0,3}[:=]""")
 _KEY_LIKE = r"(?=[A-Za-z0-9_+/=.-]{0,200}[0-9])[A-Za-z0-9_+/=.-]{12,}"
 
 # Each pattern has a few substrings, one of which it needs: most text then costs no search.
@@ -71,9 +71,14 @@ def _worth_trying(patterns: tuple[tuple[tuple[str, ...], str], ...], lowered: st
     return [*dict.fromkeys(p for clues, p in patterns for clue in clues if clue in lowered)]
 
 
+@lru_cache(maxsize=1)
 def assigns_a_secret_name(lowered: str) -> bool:
     """Tell quickly whether lower-case text may give a value to a name such as `api_key`."""
-    return _ASSIGNMENT.search(lowered) is not None
+    return any(
+        _ASSIGNMENT.match(name + rest[:6], len(name))
+        for name in _NAME_ENDS
+        for rest in lowered.split(name)[1:]
+    )
 
 
 def is_secret_name(key: str) -> bool:
@@ -89,3 +94,15 @@ def redact(text: str) -> str:
             pieces += [text[done : leak.start], MASK if leak.kind == "secret" else "~"]
         done = max(done, leak.end)
     return "".join(pieces) + text[done:]
+
+
+def redact_data(value: Any, key: str = "") -> Any:
+    """Return JSON data without the secrets that lint would report in it."""
+    if isinstance(value, dict):
+        return {redact(name): redact_data(member, name) for name, member in value.items()}
+    if isinstance(value, list):
+        return [redact_data(item, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    # Some secrets are known only by the key that they stand under.
+    return MASK if is_secret_name(key) else redact(value)

@@ -51,6 +51,7 @@ def audit(
     checker = _Checker(claims)
     runs = settings_only = 0
     tasks: set[str] = set()
+    models: set[str] = set()
     damaged: list[Finding] = []
     unread: dict[str, Finding] = {}
     for item in reader.read_all(logs, on_read):
@@ -60,6 +61,8 @@ def audit(
         runs, settings_only = runs + 1, settings_only + (not item.has_log)
         if item.has_log and item.run.task:
             tasks.add(item.run.task)
+        if item.has_log and item.run.model:
+            models.add(item.run.model)
         tally.add(item.run, checker.signs(item))
         if (trouble := _unread(item)) and trouble.cause not in unread:
             unread[trouble.cause] = file_finding("unread-settings", trouble)
@@ -75,6 +78,7 @@ def audit(
         settings_only,
         len(damaged),
         frozenset(tasks),
+        frozenset(models),
         judged,
         undisclosed,
         findings,

@@ -76,6 +76,7 @@ class Audit:
         settings_only: How many of those have settings and no trajectory.
         unreadable: How many files, or samples in them, could not be read.
         tasks: The tasks that have a trajectory.
+        models: The models that the trajectories name.
         findings: An error for each contradicted claim, and warnings.
     """
 
@@ -84,6 +85,7 @@ class Audit:
     settings_only: int
     unreadable: int
     tasks: frozenset[str]
+    models: frozenset[str]
     claims: list[Claim]
     undisclosed: list[Undisclosed]
     findings: list[Finding]

@@ -1,7 +1,6 @@
 """Turn a tally into claims with verdicts, undisclosed values and findings."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from harnesscard import pointers
 from harnesscard.audit.claims import Claims
@@ -13,7 +12,7 @@ from harnesscard.audit.tally import Tally, clean
 from harnesscard.card.fields import field_at, fields
 from harnesscard.files import FileError
 from harnesscard.findings import Finding, Severity
-from harnesscard.redaction import MASK, is_secret_name
+from harnesscard.redaction import redact_data
 from harnesscard.text import count
 
 _SHOWN = {
@@ -32,19 +31,9 @@ def judge(claims: Claims, tally: Tally) -> list[Claim]:
         evidence = tally.evidence(pointer, _SHOWN[verdict])
         is_settled = verdict in (Verdict.CONFIRMED, Verdict.CONTRADICTED)
         runs = tally.runs(pointer, _SHOWN[verdict][0]) if is_settled else 0
-        shown = _masked(value, pointers.split(pointer)[-1])
+        shown = redact_data(value, pointers.split(pointer)[-1])
         judged.append(Claim(clean(pointer), shown, verdict, runs, evidence))
     return judged
-
-
-def _masked(value: Any, key: str) -> Any:
-    if isinstance(value, dict):
-        return {clean(name): _masked(member, name) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    return MASK if is_secret_name(key) else clean(value)
 
 
 def list_undisclosed(claims: Claims, tally: Tally) -> list[Undisclosed]:

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from harnesscard.card.parsing import parse_yaml
 from harnesscard.card.problems import FatalFaultError
-from harnesscard.card.tree import build_tree
 from harnesscard.files import FileError, StrPath
 from harnesscard.redaction import redact
 
@@ -21,12 +21,11 @@ def parse_config(text: str, path: StrPath) -> Any:
     if suffix not in (".yaml", ".yml") and text.lstrip()[:1] in ("{", "["):
         return parse_json(text, path)
     try:
-        root, _ = build_tree(text, lenient=True)
+        return parse_yaml(text, lenient=True).data
     except FatalFaultError as error:
         problem = error.fault.problem
         line = problem.span.start.line + 1 if problem.span else None
         raise FileError(path, redact(f"{problem.what}; {problem.advice}"), line) from None
-    return root.value if root else None
 
 
 def _parse_toml(text: str, path: StrPath) -> Any:

@@ -1,13 +1,14 @@
 """What a card discloses, and what it leaves open."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from harnesscard import pointers
 from harnesscard.card.fingerprint import claims_anything
 from harnesscard.card.model import Card, claim, data_of
 from harnesscard.card.schemas import core_profile
-from harnesscard.card.words import LAYERS
+from harnesscard.card.words import LAYERS, UNDISCLOSED
 
 
 class LayerDisclosure(NamedTuple):
@@ -43,8 +44,19 @@ def undisclosed(card: Card, profile: Iterable[str] | None = None) -> list[str]:
 
 def disclosure_by_layer(card: Card) -> dict[str, LayerDisclosure]:
     """Sort the core fields of each layer into disclosed and missing."""
-    layers = {layer: LayerDisclosure([], []) for layer in LAYERS}
-    for pointer in core_profile():
-        layer = layers[pointers.split(pointer)[0]]
-        (layer.disclosed if is_disclosed(card, pointer) else layer.missing).append(pointer)
+    layers = {}
+    for name in LAYERS:
+        layers[name] = disclosed, missing = LayerDisclosure([], [])
+        section = data_of(card).get(name)
+        values = section if isinstance(section, dict) else {}
+        for key, pointer in _core_fields_of(name):
+            value = values.get(key, UNDISCLOSED)
+            said = claims_anything(value, pointer) if type(value) is dict else value != UNDISCLOSED
+            (disclosed if said else missing).append(pointer)
     return layers
+
+
+@cache
+def _core_fields_of(layer: str) -> list[tuple[str, str]]:
+    in_layer = (pointer for pointer in core_profile() if pointers.parent(pointer) == f"/{layer}")
+    return [(pointers.split(pointer)[1], pointer) for pointer in in_layer]

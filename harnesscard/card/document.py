@@ -4,15 +4,16 @@ import json
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from harnesscard import pointers
 from harnesscard.card.events import line_starts
+from harnesscard.card.parsing import MAX_DEPTH, NUMBER_ADVICE, parse_yaml, why_not_json
+from harnesscard.card.places import Node, span_of
 from harnesscard.card.problems import FatalFaultError, Fault, Position, Problem, Span, quoted
-from harnesscard.card.tree import MAX_DEPTH, NUMBER_ADVICE, Node, build_tree, span_of, why_not_json
 from harnesscard.files import (
     MIB,
     Encoding,
@@ -34,9 +35,14 @@ class Document:
     def __init__(self, name: str | None, text: str = "", path: Path | None = None) -> None:
         self.name, self.text, self.path = name, text, path
         self.data: Any = None
-        self.root: Node | None = None
+        self.places: Callable[[], Node | None] = lambda: None
         self.faults: list[Fault] = []
         self.encoding = Encoding()
+
+    @cached_property
+    def root(self) -> Node | None:
+        """Where the data is written. Python data has no such place."""
+        return self.places()
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -114,13 +120,11 @@ def parse_document(text: str, name: str | None, path: Path | None = None) -> Doc
     """Parse a text by the card's YAML rules."""
     document = Document(name, text, path)
     try:
-        document.root, document.faults = build_tree(text)
+        document.data, document.faults, document.places = parse_yaml(text)
     except FatalFaultError as error:
         document.faults = [error.fault]
         return document
-    if document.root is not None:
-        document.data = document.root.value
-    elif not document.faults:
+    if document.data is None and not document.faults:
         document.faults = [Fault("syntax-error", Problem(None, "the file is empty"))]
     return document
 

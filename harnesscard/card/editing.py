@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ruamel.yaml import events
 
 from harnesscard.card.document import Document, parse_document
+from harnesscard.card.places import Node, span_of
 from harnesscard.card.problems import Problem
-from harnesscard.card.tree import Node, span_of
 from harnesscard.card.writing import inline
 
 

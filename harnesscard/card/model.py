@@ -1,5 +1,6 @@
 """The card."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,18 @@ class Card:
     @cached_property
     def _claims(self) -> dict[str, Any]:
         return normalize(self._data)
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        texts: set[str] = set()
+        holders: list[Any] = [self._data]
+        for holder in holders:
+            for value in holder.values() if type(holder) is dict else holder:
+                if type(value) is str:
+                    texts.add(value)
+                elif type(value) in (dict, list):
+                    holders.append(value)
+        return texts
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Card):
@@ -72,3 +85,10 @@ def path_of(card: Card) -> Path | None:
 def data_of(card: Card) -> dict[str, Any]:
     """Return the card's data without copying it. Do not change it."""
     return card._data
+
+
+def find_texts(card: Card, test: Callable[[str], Any]) -> list[tuple[str, str]]:
+    """Return a card's strings that pass a test, with their pointers. Most cards have none."""
+    found = set(filter(test, card._texts))
+    values = pointers.walk(card._data) if found else ()
+    return [(pointer, value) for pointer, value in values if type(value) is str and value in found]

@@ -23,7 +23,6 @@ _GROUPED_DIGITS = re.compile(r"[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?")
 _MOST_DIGITS = 400
 
 
-@lru_cache(maxsize=2048)
 def core_value(text: str) -> Any:
     """Read a plain scalar by YAML 1.2's core schema. Dates stay text."""
     if text in _CORE_WORDS:
@@ -43,3 +42,9 @@ def config_value(text: str) -> Any:
     if text in _OLD_BOOLEANS:
         return _OLD_BOOLEANS[text]
     return core_value(text.replace("_", "") if _GROUPED_DIGITS.fullmatch(text) else text)
+
+
+@lru_cache(maxsize=2048)
+def is_always_text(text: str) -> bool:
+    """Tell whether a scalar is ASCII, and is text in a card and in a config alike."""
+    return text.isascii() and type(config_value(text)) is str

@@ -1,5 +1,6 @@
 """`harnesscard lint`."""
 
+import gc
 from functools import cache
 from pathlib import Path
 
@@ -62,12 +63,14 @@ def command(
             return select_rules(select, ignore)
         return select_rules(settings.select, [*settings.ignore, *ignore])
 
+    # Otherwise the collector walks every imported module again and again, and once more at exit.
+    gc.freeze()
     finder = SettingsFinder()
     files = gather(paths or ["."], lambda card: finder.for_card(card).excludes(card))
     findings: list[Finding] = []
     failed = False
     for file in files:
-        settings = finder.for_card(Path(file))
+        settings = finder.for_card(file)
         rules, document = rules_under(settings), read_document(file)
         if fix or accept_drift:
             before = document

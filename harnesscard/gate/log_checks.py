@@ -8,7 +8,6 @@ from harnesscard.audit import Audit, NoRunsError, audit
 from harnesscard.audit.names import is_same_model
 from harnesscard.card.model import Card
 from harnesscard.errors import InputError
-from harnesscard.files import FileError
 from harnesscard.findings import Finding, Severity
 from harnesscard.gate.folder import TRAJECTORIES, Folder, refusal
 from harnesscard.gate.policy import Policy
@@ -17,7 +16,6 @@ from harnesscard.results.messages import listed, shown, warning
 from harnesscard.results.run import Run
 from harnesscard.tag import record_of
 from harnesscard.text import count
-from harnesscard.tracing.logs import find_logs, read_log
 
 OnRead = Callable[[int, int], None]
 
@@ -43,7 +41,7 @@ def check_logs(
             found = audit(card, paths, confine=folder.path, max_size=max_size, on_read=on_read)
             findings = list(found.findings)
             if folder.trajectories is not None:
-                findings += _of_other_runs(found, results.runs, folder.trajectories, max_size)
+                findings += _of_other_runs(found, results.runs, folder.trajectories)
         except InputError as error:
             findings = list(error.findings) if isinstance(error, NoRunsError) else []
             message = "no trajectory here could be read"
@@ -74,22 +72,9 @@ def _bare(task: str) -> str:
     return task.rpartition("/")[2]
 
 
-def _models_in(folder: Path, max_size: int) -> set[str]:
-    """Return the models that logs name. A sub-agent's file, which another links to, is no run."""
-    models: set[tuple[Path, str]] = set()
-    linked: set[Path] = set()
-    for log in find_logs([folder]):
-        for item in read_log(log, max_size):
-            if not isinstance(item, FileError):
-                run = item[1]
-                linked |= {log.path.parent / Path(name).name for name in run.linked} - {log.path}
-                models |= {(log.path, run.model)} if run.model else set()
-    return {model for path, model in models if path not in linked}
-
-
-def _of_other_runs(found: Audit, runs: list[Run], path: Path, max_size: int) -> Iterator[Finding]:
+def _of_other_runs(found: Audit, runs: list[Run], path: Path) -> Iterator[Finding]:
     model = runs[0].model if runs else None
-    logged = sorted(_models_in(path, max_size)) if model else []
+    logged = sorted(found.models)
     if model and (others := [name for name in logged if not is_same_model(name, model)]):
         message = f"the results are of {shown(model)}, but there are logs of {listed(others)}"
         yield warning("other-runs", f"{message}; submit those of the scored attempts", str(path))

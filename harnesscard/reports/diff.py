@@ -10,7 +10,7 @@ from harnesscard.card.fields import fields
 from harnesscard.card.schemas import core_profile
 from harnesscard.card.words import LAYERS, NONE
 from harnesscard.changes import MOVED, ONE_SIDED, Change, Diff
-from harnesscard.redaction import redact
+from harnesscard.redaction import redact, redact_data
 from harnesscard.reports import spans
 from harnesscard.reports.cards import values
 from harnesscard.reports.cards.sections import core_share, name_of, row_title
@@ -87,10 +87,10 @@ def to_html(diff: Diff) -> str:
 
 def to_json(diff: Diff) -> dict[str, Any]:
     """Return `diff.to_dict()` without secrets."""
-    report: dict[str, Any] = values.masked(diff.to_dict())
+    report: dict[str, Any] = redact_data(diff.to_dict())
     for change, shown in zip(diff.changes, report["changes"], strict=True):
         key = pointers.split(change.pointer)[-1]
-        shown.update(old=values.masked(change.old, key), new=values.masked(change.new, key))
+        shown.update(old=redact_data(change.old, key), new=redact_data(change.new, key))
     return report
 
 

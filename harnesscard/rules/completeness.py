@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harnesscard import pointers
 from harnesscard.card.disclosure import disclosure_by_layer
-from harnesscard.card.model import Card, data_of
+from harnesscard.card.model import Card, data_of, find_texts
 from harnesscard.card.problems import Problem, quoted
 from harnesscard.card.words import is_number
 from harnesscard.findings import Severity
@@ -46,7 +46,7 @@ def undisclosed_fields(card: Card) -> Iterator[Problem]:
 @rule("placeholder", Severity.WARNING)
 def placeholder(card: Card) -> Iterator[Problem]:
     """Text such as `TODO` or `<name>` should not stand in for a value."""
-    for pointer, value in pointers.find_texts(data_of(card), _PLACEHOLDER.fullmatch):
+    for pointer, value in find_texts(card, _PLACEHOLDER.fullmatch):
         is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
         if not is_quotation and not pointer.startswith(_FREE):
             yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
@@ -63,7 +63,7 @@ def missing_unit(card: Card) -> Iterator[Problem]:
     lacking = {
         pointers.join(pointers.parent(pointer), unit): pointer
         for pointer, unit in units.items()
-        if is_number(card.get(pointer)) and card.get(pointer) != 0
+        if (amount := card.get(pointer)) and is_number(amount)
     }
     for unit, pointer in lacking.items():
         if card.get(unit) is None:

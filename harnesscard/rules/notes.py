@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harnesscard import pointers
 from harnesscard.card.fields import shape_at
-from harnesscard.card.model import Card, data_of
+from harnesscard.card.model import Card, data_of, find_texts
 from harnesscard.card.problems import Problem, quoted
 from harnesscard.card.words import is_custom
 from harnesscard.findings import Severity
@@ -38,7 +38,7 @@ def unexplained_custom_value(card: Card) -> Iterator[Problem]:
     """A custom value, spelt `x-some-name`, should have a note whose `text` says what it means."""
     data = dict(data_of(card))
     notes = data.pop("notes", {})
-    for pointer, value in pointers.find_texts(data, is_custom):
+    for pointer, value in find_texts(card, is_custom):
         if (shape := shape_at(pointer)) and shape.takes_custom:
             holder = pointers.parent(pointer)
             field = holder if isinstance(pointers.resolve(data, holder), list) else pointer

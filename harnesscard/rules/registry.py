@@ -1,7 +1,7 @@
 """The table of rules. A rule is a small function, and its docstring is its documentation."""
 
 from collections.abc import Callable, Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from textwrap import dedent
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from harnesscard.findings import Severity
 Check = Callable[[Any], Iterator[Problem]]
 
 
-class Needs(Enum):
+class Needs(IntEnum):
     """What a rule is given, which decides whether it runs on an invalid card."""
 
     # The Document, even if it does not parse.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from harnesscard.card.configs import parse_config
 from harnesscard.card.problems import quoted
 from harnesscard.errors import InputError
-from harnesscard.files import MIB, FileError, read_text
+from harnesscard.files import MIB, FileError, StrPath, read_text
 from harnesscard.rules.selection import select_rules
 from harnesscard.text import series
 
@@ -38,11 +38,11 @@ class SettingsFinder:
     """Finds each card's settings, looking at each folder once."""
 
     def __init__(self) -> None:
-        self._by_folder: dict[Path, Settings] = {}
+        self._by_folder: dict[str, Settings] = {}
 
-    def for_card(self, path: Path) -> Settings:
+    def for_card(self, path: StrPath) -> Settings:
         """Return the nearest settings at or above a card, within its repository."""
-        if (folder := path.parent) not in self._by_folder:
+        if (folder := os.path.dirname(path)) not in self._by_folder:  # noqa: PTH120 (quicker)
             self._by_folder[folder] = _nearest(Path(os.path.realpath(folder)))
         return self._by_folder[folder]
 

@@ -9,7 +9,7 @@ from harnesscard.card.fields import ANY_NAME, field_at
 from harnesscard.card.fingerprint import canonical
 from harnesscard.card.words import MEANINGS, UNDISCLOSED, is_custom, is_number
 from harnesscard.changes import in_schema_order
-from harnesscard.redaction import redact
+from harnesscard.redaction import redact, redact_data
 from harnesscard.reports.spans import LINE_BREAK, Inline, Span, joined
 
 GAP = Span(UNDISCLOSED, "gap")
@@ -18,18 +18,6 @@ WHOLE = 64
 _UNIT_OF_SUFFIX = {"seconds": " s", "usd": " USD", "mb": " MiB", "tokens": " tokens"}
 _HASH = re.compile(r"(sha256:|hc1:)([0-9a-f]{64})")
 _FEWEST_DIGITS = 12
-
-
-def masked(value: Any, key: str = "") -> Any:
-    """Return JSON data without the secrets that lint would report in it."""
-    if isinstance(value, dict):
-        return {redact(name): masked(member, name) for name, member in value.items()}
-    if isinstance(value, list):
-        return [masked(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    # Some secrets are known only by the key that they stand under.
-    return redact(f"{key}: {value}").removeprefix(redact(f"{key}: "))
 
 
 def title(pointer: str, within: str = "") -> Inline:
@@ -65,7 +53,7 @@ def show(pointer: str, value: Any, digits: int = WHOLE, between: Inline = LINE_B
     field, key = field_at(pointer), pointers.split(pointer)[-1]
     if field is None or not (field.shape.types or field.shape.words):
         # Free JSON, where "1" is not 1 and `undisclosed` is only a string.
-        return Span(canonical(masked(value, key)).decode(), "code")
+        return Span(canonical(redact_data(value, key)).decode(), "code")
     if isinstance(value, dict):
         members = [
             _member(pointers.join(pointer, name), value[name], digits)

@@ -1,4 +1,4 @@
-"""Build data and positions from the parser's events.
+"""Build JSON data from the parser's events, within the limits.
 
 ruamel.yaml's own loaders keep no positions in safe mode, are slow in round-trip mode, and crash
 on deep nesting.
@@ -6,14 +6,24 @@ on deep nesting.
 
 import math
 import re
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import tee
+from typing import Any, NamedTuple
 
-from ruamel.yaml import events
+from ruamel.yaml.events import (
+    AliasEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    StreamEndEvent,
+)
 
 from harnesscard import pointers
 from harnesscard.card.events import NextEvent, parse_with
-from harnesscard.card.problems import FatalFaultError, Fault, Fix, Position, Problem, Span, quoted
-from harnesscard.card.scalars import config_value, core_value
+from harnesscard.card.places import Node, place, span_of
+from harnesscard.card.problems import FatalFaultError, Fault, Fix, Problem, quoted
+from harnesscard.card.scalars import config_value, core_value, is_always_text
 from harnesscard.files import MIB, describe_size
 
 MAX_DEPTH = 64
@@ -25,31 +35,35 @@ _TYPES_OF_TAG = {"int": (int,), "float": (int, float), "bool": (bool,), "null": 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Node:
-    """A value with the events that wrote it. `members` is None for a scalar or an alias."""
+class Parsed(NamedTuple):
+    """A document's data, which is None if it is empty, and a way to find its places."""
 
-    __slots__ = ("first", "key", "last", "members", "value")
-
-    def __init__(self, value: Any, first: Any, last: Any, members: Any = None) -> None:
-        self.value, self.first, self.last = value, first, last
-        self.members: dict[str, Node] | None = members
-        self.key: Any = None
+    data: Any
+    faults: list[Fault]
+    places: Callable[[], Node | None]
 
 
-def span_of(first: Any, last: Any) -> Span:
-    """Return the text from one event to another."""
-    start, end = first.start_mark, last.end_mark
-    return Span(Position(start.line, start.column), Position(end.line, end.column))
-
-
-def build_tree(text: str, lenient: bool = False) -> tuple[Node | None, list[Fault]]:
+def parse_yaml(text: str, lenient: bool = False) -> Parsed:
     """Parse one document. `lenient` reads as other tools do, and finds no faults of its own."""
 
-    def build(next_event: NextEvent, restore: dict[int, int]) -> tuple[Node | None, list[Fault]]:
-        builder = _Builder(next_event, restore, lenient)
-        return builder.document(), [] if lenient else builder.faults
+    def build(next_event: NextEvent, restore: dict[int, int]) -> Parsed:
+        if lenient:
+            return Parsed(_Builder(next_event, restore, lenient).document(), [], lambda: None)
+        events, replay = tee(iter(next_event, None))
+        builder = _Builder(events.__next__, restore, lenient)
+        data = builder.document()
+        return Parsed(data, list(builder.faults), lambda: builder.places(replay))
 
     return parse_with(text, build)
+
+
+def _is_word(event: Any) -> bool:
+    """Tell whether an event is text that needs no check, as most of a card is."""
+    return (
+        type(event) is ScalarEvent
+        and event.anchor is event.ctag is None
+        and is_always_text(event.value)
+    )
 
 
 class _Builder:
@@ -62,43 +76,45 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int, int] | None] = {}
         self.expanded = 0
         self.deepest = 0
+        # The event that starts the document, and the one that ended the latest collection.
+        self.root: Any = None
+        self.last_end: Any = None
 
-    def document(self) -> Node | None:
-        root = None
+    def document(self) -> Any:
+        data = None
         self.next_event()
-        while not isinstance(start := self.next_event(), events.StreamEndEvent):
-            node = self.node(self.next_event())
+        while not isinstance(start := self.next_event(), StreamEndEvent):
+            value = self.value(first := self.next_event())
             self.next_event()
-            if node.value is None:
+            if value is None:
                 continue  # A `---` at the end starts no second document that anyone meant.
-            if root is not None:
+            if data is not None:
                 what, advice = "a second document starts here", "keep one document in a file"
                 raise FatalFaultError("unsupported-yaml", what, advice, span_of(start, start).start)
-            root = node
-        return root
+            data, self.root = value, first
+        return data
 
-    def node(self, event: Any) -> Node:
+    def places(self, replay: Iterator[Any]) -> Node | None:
+        first = next((event for event in replay if event is self.root), None)
+        return place(first, replay.__next__, self.text) if first else None
+
+    def value(self, event: Any) -> Any:
         kind = type(event)
-        if kind is events.AliasEvent:
+        if kind is AliasEvent:
             return self.alias(event)
+        build = self.scalar if kind is ScalarEvent else self.collection
         if event.anchor is None:
-            if kind is not events.ScalarEvent:
-                return self.collection(event)
-            # Most values are plain words, and lint's speed is mostly theirs.
-            text = event.value
-            if text.isascii() and event.ctag is None and self.plain_value(text) == text:
-                return Node(text, event, event)
-            return self.scalar(event)
+            return build(event)
         self.anchors[event.anchor] = None
         expanded, deepest, self.deepest = self.expanded, self.deepest, len(self.path)
-        node = self.scalar(event) if kind is events.ScalarEvent else self.collection(event)
-        written = node.last.end_mark.index - event.start_mark.index
-        size = written + self.expanded - expanded
-        self.anchors[event.anchor] = (node.value, size, self.deepest - len(self.path))
+        value = build(event)
+        last = event if kind is ScalarEvent else self.last_end
+        size = last.end_mark.index - event.start_mark.index + self.expanded - expanded
+        self.anchors[event.anchor] = (value, size, self.deepest - len(self.path))
         self.deepest = max(deepest, self.deepest)
-        return node
+        return value
 
-    def alias(self, event: Any) -> Node:
+    def alias(self, event: Any) -> Any:
         at, name = span_of(event, event).start, quoted("*" + event.anchor)
         if event.anchor not in self.anchors:
             advice = "put text that starts with `*` in quotes"
@@ -112,7 +128,7 @@ class _Builder:
             what = f"aliases expand past the limit of {describe_size(MAX_EXPANDED_SIZE)}"
             raise FatalFaultError("limit-exceeded", what, "use fewer aliases", at)
         self.reach(len(self.path) + height, event)
-        return Node(value, event, event)
+        return value
 
     def reach(self, depth: int, event: Any) -> None:
         if depth > MAX_DEPTH:
@@ -120,53 +136,61 @@ class _Builder:
             raise FatalFaultError("limit-exceeded", what, "flatten it", at)
         self.deepest = max(self.deepest, depth)
 
-    def collection(self, first: Any) -> Node:
+    def collection(self, first: Any) -> Any:
         self.reach(len(self.path) + 1, first)
         if first.ctag is not None and first.tag not in ("!", _TAG + "map", _TAG + "seq"):
             self.refuse_tag(first)
-        members: dict[str, Node] = {}
-        if type(first) is events.SequenceStartEvent:
-            while type(event := self.next_event()) is not events.SequenceEndEvent:
-                self.path.append(str(len(members)))
-                node = self.node(event)
-                members[self.path.pop()] = node
-            return Node([node.value for node in members.values()], first, event, members)
+        return self.mapping() if type(first) is MappingStartEvent else self.sequence()
+
+    def sequence(self) -> list[Any]:
+        items: list[Any] = []
+        while type(event := self.next_event()) is not SequenceEndEvent:
+            items.append(event.value if _is_word(event) else self.member(str(len(items)), event))
+        self.last_end = event
+        return items
+
+    def mapping(self) -> dict[str, Any]:
+        data: dict[str, Any] = {}
         merged: dict[str, Any] = {}
-        while type(event := self.next_event()) is not events.MappingEndEvent:
-            self.path.append(key := self.key(event))
-            node = self.node(self.next_event())
-            node.key = event
-            if key == "<<" and not event.style:
-                merged = self.merge(node) | merged
-            elif key in members and not self.lenient:
-                self.refuse_duplicate(key, members[key].key, event)
+        key_events: dict[str, Any] = {}
+        next_event = self.next_event
+        while type(key_event := next_event()) is not MappingEndEvent:
+            key = key_event.value if _is_word(key_event) else self.key(key_event)
+            event = next_event()
+            value = event.value if _is_word(event) else self.member(key, event)
+            if key == "<<" and not key_event.style:
+                merged = self.merge(key_event, value) | merged
+            elif key in data and not self.lenient:
+                self.refuse_duplicate(key, key_events[key], key_event)
             else:
-                members[key] = node
-            self.path.pop()
-        data = {key: node.value for key, node in members.items()}
-        return Node(merged | data if merged else data, first, event, members)
+                data[key], key_events[key] = value, key_event
+        self.last_end = key_event
+        return merged | data if merged else data
+
+    def member(self, key: str, event: Any) -> Any:
+        self.path.append(key)
+        value = self.value(event)
+        self.path.pop()
+        return value
 
     def key(self, event: Any) -> str:
-        if type(event) is not events.ScalarEvent:
+        if type(event) is not ScalarEvent:
             at = span_of(event, event).start
             advice = "put text that starts with `{`, `[` or `*` in quotes"
             raise FatalFaultError("unsupported-yaml", "a key must be text", advice, at)
-        key: str = event.value
-        if key.isascii() and not (event.style or event.ctag or event.anchor):
-            value = core_value(key)
-        else:
-            key, value = self.text(event), self.node(event).value
-        if type(value) is not str:
+        key = self.text(event)
+        if type(self.value(event)) is not str:
             what = f"the key {quoted(key)} is not text"
             pointer = pointers.join("", *self.path, key)
             problem = Problem(pointer, what, "put it in quotes", on_key=True, fix=Fix(key))
             self.faults.append(Fault("unsupported-yaml", problem))
         return key
 
-    def merge(self, node: Node) -> dict[str, Any]:
-        self.refuse(node.key, "merge keys (`<<`) are not allowed", "write the members out")
+    def merge(self, key_event: Any, value: Any) -> dict[str, Any]:
+        what = "merge keys (`<<`) are not allowed"
+        self.refuse(key_event, what, "write the members out", key="<<")
         merged: dict[str, Any] = {}
-        for part in node.value if isinstance(node.value, list) else [node.value]:
+        for part in value if isinstance(value, list) else [value]:
             if isinstance(part, dict):
                 merged = part | merged
         return merged
@@ -183,7 +207,7 @@ class _Builder:
                 self.refuse(event, "this text holds half of a surrogate pair", "remove the escape")
         return text.translate(self.restore)
 
-    def scalar(self, event: Any) -> Node:
+    def scalar(self, event: Any) -> Any:
         text = self.text(event)
         if event.ctag is None:
             value = text if event.style else self.plain_value(text)
@@ -192,7 +216,7 @@ class _Builder:
         if type(value) is not str and not self.lenient and (why := why_not_json(value)):
             self.refuse(event, f"{quoted(text)} {why}", NUMBER_ADVICE, rule="invalid-value")
             value = None
-        return Node(value, event, event)
+        return value
 
     def tagged(self, event: Any, text: str) -> Any:
         if event.tag in ("!", _TAG + "str"):
@@ -209,10 +233,18 @@ class _Builder:
     def refuse_duplicate(self, key: str, first: Any, second: Any) -> None:
         lines = f"line {first.start_mark.line + 1} and line {second.start_mark.line + 1}"
         what = f"{quoted(key)} is given twice, on {lines}"
-        self.refuse(second, what, "keep the one that is true", rule="duplicate-key")
+        self.refuse(second, what, "keep the one that is true", "duplicate-key", key)
 
-    def refuse(self, event: Any, what: str, advice: str, rule: str = "unsupported-yaml") -> None:
-        problem = Problem(pointers.join("", *self.path), what, advice, span=span_of(event, event))
+    def refuse(
+        self,
+        event: Any,
+        what: str,
+        advice: str,
+        rule: str = "unsupported-yaml",
+        key: str | None = None,
+    ) -> None:
+        pointer = pointers.join("", *self.path, *([] if key is None else [key]))
+        problem = Problem(pointer, what, advice, span=span_of(event, event))
         self.faults.append(Fault(rule, problem))
 
 
