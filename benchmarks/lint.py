@@ -9,7 +9,7 @@ from benchmarks.common import ROOT, compare, machine, program, publish
 SCHEMA = ROOT / "schemas" / "1.0" / "card.schema.json"
 CARD = ROOT / "tests" / "fixtures" / "card.yaml"
 # The number of cards, the rounds, and the most that lint may take of the other's time.
-CASES = ((1, 15, 0.35), (1000, 3, 0.10))
+CASES = ((1, 15, 0.35), (1000, 5, 0.10))
 
 
 def write_cards(folder: Path, number: int) -> list[Path]:

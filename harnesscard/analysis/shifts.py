@@ -86,7 +86,7 @@ def _ticked(layers: Sequence[str], conjunction: str = "and") -> str:
 
 
 def _no_layer(comparison: TraceComparison) -> str:
-    if any(shift.is_clear for shift in comparison.shifts.values()):
+    if any(shift.clear for shift in comparison.shifts.values()):
         return "No clear shift can be put down to a layer."
     return "No metric shifts clearly, so these trajectories point to no layer and rule out none."
 

@@ -73,7 +73,6 @@ class Results:
         benchmark_version: Its version, likewise.
         scale: `percent` if any table's scores were read as per cent, else `fraction`.
         tasks: Every task's name, sorted.
-        cells: The results of each model under each harness, sorted.
         findings: How the files were read, and what is wrong or doubtful in them.
     """
 
@@ -81,6 +80,7 @@ class Results:
     benchmark_version: str | None = None
     scale: Scale = "fraction"
     tasks: tuple[str, ...] = ()
+    # The analysis's own arrays. They are not public, and their layout may change.
     cells: tuple[CellResults, ...]
     findings: tuple[Finding, ...] = ()
 

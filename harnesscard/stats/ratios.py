@@ -67,7 +67,10 @@ def mean_interval(
         return None
     spread = _spread(sums, counts)
     half = spread.quantile(alpha) * math.sqrt(spread.variance)
-    return max(spread.ratio - half, least), spread.ratio + half
+    if not spread.variance:
+        # Clusters that all agree may still have missed this share of unlike ones.
+        half = abs(spread.ratio) * (1 - (alpha / 2) ** (1 / spread.clusters))
+    return (max(spread.ratio - half, least), spread.ratio + half) if half else None
 
 
 def difference_interval(a: float, around_a: Interval, b: float, around_b: Interval) -> Interval:

@@ -94,7 +94,7 @@ class Shift:
         b: The same in the second.
         difference: a − b, or None where either has no value or the two are not alike.
         interval: The 95% interval of the difference.
-        is_clear: The interval still leaves out 0 when widened for the number of metrics compared,
+        clear: The interval still leaves out 0 when widened for the number of metrics compared,
             and each group has at least five tasks behind it.
         layers: The layers of a card that a clear shift points to, where only the harness differs.
             This describes, and does not prove.
@@ -104,7 +104,7 @@ class Shift:
     b: Estimate | None
     difference: float | None = None
     interval: Interval | None = None
-    is_clear: bool = False
+    clear: bool = False
     layers: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
@@ -114,7 +114,7 @@ class Shift:
             "b": self.b and self.b.to_dict(),
             "difference": self.difference,
             "interval": self.interval and list(self.interval),
-            "clear": self.is_clear,
+            "clear": self.clear,
             "layers": list(self.layers),
         }
 
@@ -182,7 +182,7 @@ def _shifts(a: Estimates, b: Estimates, of_harness: bool) -> dict[str, Shift]:
         wide = _shift(a.estimate(name, alpha), b.estimate(name, alpha)).interval
         if wide and (wide[0] > ROUNDING or wide[1] < -ROUNDING):
             layers = METRICS[name].layers if of_harness else ()
-            shifts[name] = replace(shifts[name], is_clear=True, layers=layers)
+            shifts[name] = replace(shifts[name], clear=True, layers=layers)
     return shifts
 
 

@@ -5,14 +5,16 @@ import inspect
 import json
 import re
 from contextlib import chdir
+from functools import cached_property
 from importlib import import_module
+from types import FunctionType
 
 import click
 import yaml
 from click.testing import CliRunner
-from pydantic import BaseModel
 
 from harnesscard import pointers
+from harnesscard.changes import Diff
 from harnesscard.cli import COMMANDS, main
 from harnesscard.rules.catalogue import CATALOGUE
 from harnesscard.rules.registry import RULES
@@ -32,6 +34,7 @@ JSON_RUNS = (
     "analyze examples/simulated/trials.csv",
     "analyze examples/paper/runs.csv",
     f"analyze {SPARSE}",
+    "analyze examples/simulated/traced.csv --trajectories examples/trajectories",
     "plan examples/simulated/trials.csv --gap 5",
     "trace examples/trajectories",
     "trace examples/trajectories/mini-swe-agent.traj.json --timeline",
@@ -91,12 +94,17 @@ def parameters(function):
 
 
 def members(kind):
-    inherited = {*dir(BaseModel), *dir(ValueError), *dir(tuple)}
-    declared = {name for base in kind.__mro__ for name in getattr(base, "__annotations__", ())}
-    return sorted(name for name in {*dir(kind), *declared} - inherited if name[0] != "_")
+    """Return a class's methods and documented attributes, and a record's fields."""
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("harnesscard")]
+    documented = re.findall(r"^ +(\w+): ", "\n".join(base.__doc__ or "" for base in ours), re.M)
+    kinds = (FunctionType, property, cached_property)
+    methods = [name for base in ours for name, one in vars(base).items() if isinstance(one, kinds)]
+    names = {*documented, *methods, *getattr(kind, "model_fields", ())}
+    return sorted(name for name in names if name[0] != "_")
 
 
 def python_names():
+    yield from (f"python harnesscard.diff().{member}" for member in members(Diff))
     for module in map(import_module, ("harnesscard", "harnesscard.analysis")):
         for name in module.__all__:
             exported, full = getattr(module, name), f"python {module.__name__}.{name}"

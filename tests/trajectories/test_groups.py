@@ -54,13 +54,13 @@ def test_a_clear_shift_points_to_its_layers(tmp_path):
     shifts = pair(tmp_path).shifts
     assert shifts["recovery_rate_1"].difference == 1
     assert shifts["recovery_rate_1"].layers == ("scheduling", "verification")
-    assert (shifts["recovery_rate_3"].is_clear, shifts["recovery_rate_3"].layers) == (False, ())
+    assert (shifts["recovery_rate_3"].clear, shifts["recovery_rate_3"].layers) == (False, ())
 
 
 @pytest.mark.parametrize("change", [{"model_of_b": "other"}, {"tasks_of_b": range(20, 40)}])
 def test_a_confounded_shift_points_nowhere(tmp_path, change):
     shift = pair(tmp_path, **change).shifts["recovery_rate_1"]
-    assert (shift.is_clear, shift.layers) == (True, ())
+    assert (shift.clear, shift.layers) == (True, ())
 
 
 def test_only_shared_tasks_are_compared_and_few_settle_nothing(tmp_path):
@@ -68,7 +68,7 @@ def test_only_shared_tasks_are_compared_and_few_settle_nothing(tmp_path):
     shift = comparison.shifts["recovery_rate_1"]
     assert (comparison.shared_tasks, shift.a.trajectories, shift.b.trajectories) == (4, 4, 4)
     assert shift.interval[0] > 0
-    assert not shift.is_clear
+    assert not shift.clear
 
 
 def test_a_shift_must_survive_the_number_of_metrics(tmp_path):
@@ -77,7 +77,7 @@ def test_a_shift_must_survive_the_number_of_metrics(tmp_path):
     logs += [atif(turns("FF."), name="b")] * 6
     shift = trace(write(tmp_path, logs)).comparisons[0].shifts["recovery_rate_1"]
     assert shift.interval[0] > 0
-    assert (shift.is_clear, shift.layers) == (False, ())
+    assert (shift.clear, shift.layers) == (False, ())
 
 
 def test_trials_of_one_task_do_not_narrow_the_interval(tmp_path):

@@ -18,6 +18,12 @@ def test_a_mean_of_single_values_has_students_interval():
     assert mean_interval(values[:4], np.ones(4), 0) is None
 
 
+def test_a_mean_on_which_all_clusters_agree_is_not_certain():
+    _, unseen = proportion_confint(0, 12, method="beta")
+    assert mean_interval(np.full(12, 3.0), np.full(12, 3.0), 1) == pytest.approx((1, 1 + unseen))
+    assert mean_interval(np.zeros(12), np.ones(12), 0) is None
+
+
 def test_a_difference_has_newcombes_interval():
     a, b = (proportion_confint(hits, 50, method="wilson") for hits in (40, 25))
     expected = confint_proportions_2indep(40, 50, 25, 50, method="newcomb")

@@ -67,7 +67,9 @@ def _answer(trace: Trace) -> str:
     if len(trace.groups) > 1:
         measured += f" in {len(trace.groups):,} groups"
     if trace.unreadable:
-        measured += f"; {trace.unreadable:,} more {'is' if trace.unreadable == 1 else 'are'} damaged"
+        measured += (
+            f"; {trace.unreadable:,} more {'is' if trace.unreadable == 1 else 'are'} damaged"
+        )
     if len(trace.groups) == 1:
         return f"{measured}. {_recovery_sentence(estimates_of(trace.groups[0]))}"
     if not trace.comparisons:
@@ -75,13 +77,13 @@ def _answer(trace: Trace) -> str:
     shifted = [
         metric.title if name.startswith("recovery") else metric.title.lower()
         for name, metric in METRICS.items()
-        if any(each.shifts[name].is_clear for each in _shown(trace))
+        if any(each.shifts[name].clear for each in _shown(trace))
     ]
     if not shifted:
         return f"{measured}. These runs cannot tell the groups apart on any metric."
     if len(trace.groups) == 2:
         return f"{measured}. The groups differ by more than noise in {series(shifted)}."
-    clear = sum(any(shift.is_clear for shift in each.shifts.values()) for each in _shown(trace))
+    clear = sum(any(shift.clear for shift in each.shifts.values()) for each in _shown(trace))
     pairs = f"In {clear:,} of {count(len(_shown(trace)), 'pair')}, each judged alone"
     return f"{measured}. {pairs}, there is a clear shift: {series(shifted, 'or')}."
 

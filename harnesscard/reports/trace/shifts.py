@@ -20,12 +20,12 @@ def _row(name: str, shift: Shift) -> list[Inline]:
     difference: Inline = ""
     interval: Inline = ""
     if shift.difference is not None:
-        difference = Span(write(shift.difference), "strong" if shift.is_clear else "plain")
+        difference = Span(write(shift.difference), "strong" if shift.clear else "plain")
         interval = between(shift.interval, write) if shift.interval else Span("too few runs", "gap")
     elif shift.a and shift.b and shift.a.count and shift.b.count:
         difference = Span("unlike items", "gap")
     values = value_of(name, shift.a), value_of(name, shift.b)
-    verdict = f"yes: {', '.join(shift.layers)}" if shift.layers else "yes" * shift.is_clear
+    verdict = f"yes: {', '.join(shift.layers)}" if shift.layers else "yes" * shift.clear
     return [title_of(name), *values, difference, interval, verdict]
 
 
