@@ -12,12 +12,14 @@ from typing import Any, BinaryIO
 
 from harnesscard.adapters.source import RAISE_LIMIT, Source
 from harnesscard.card.configs import parse_json
-from harnesscard.files import FileError, TooLargeError, UnreadableError, decode, describe_size
+from harnesscard.files import MIB, FileError, TooLargeError, UnreadableError, decode, describe_size
 
 _ZIP_ZSTANDARD = 93
 _ENCRYPTED = 0x1
 _PIECE = 2**17
 _SUSPECT_RATIO = 50
+# Deflate takes over a second to unpack this much, and only the end can show a false size.
+_SLOW_TO_COUNT = 512 * MIB
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 
 
@@ -46,6 +48,20 @@ def _deflate_pieces(packed: bytes) -> Iterator[bytes]:
     yield inflater.flush()
 
 
+def _exceeds(pieces: Iterator[bytes], most: int) -> bool:
+    return any(size > most for size in accumulate(map(len, pieces)))
+
+
+def _is_bomb(member: zipfile.ZipInfo, packed: bytes, limit: int) -> bool:
+    """Tell whether a member near the limit is deflated far more tightly than any log is."""
+    is_large = member.file_size > max(limit // 2, _SLOW_TO_COUNT)
+    if member.compress_type != zipfile.ZIP_DEFLATED or not is_large:
+        return False
+    if member.file_size > _SUSPECT_RATIO * len(packed):
+        return True
+    return _exceeds(_deflate_pieces(packed[:MIB]), _SUSPECT_RATIO * MIB)
+
+
 def _unpack(member: zipfile.ZipInfo, packed: bytes) -> bytes | None:
     """Unpack a member. It is None as soon as it passes the size that the archive states."""
     if member.compress_type == zipfile.ZIP_STORED:
@@ -53,7 +69,7 @@ def _unpack(member: zipfile.ZipInfo, packed: bytes) -> bytes | None:
     pieces = _zstd_pieces if member.compress_type == _ZIP_ZSTANDARD else _deflate_pieces
     # Counting takes a fraction of the time of keeping, so what looks like a bomb is counted first.
     suspect = member.file_size > _SUSPECT_RATIO * len(packed)
-    if suspect and any(size > member.file_size for size in accumulate(map(len, pieces(packed)))):
+    if suspect and _exceeds(pieces(packed), member.file_size):
         return None
     kept = io.BytesIO()
     for piece in pieces(packed):
@@ -101,9 +117,14 @@ class Archive:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZIP_ZSTANDARD):
             raise FileError(name, f"zip method {member.compress_type} is not deflate or zstd")
         try:
-            raw = _unpack(member, self._packed(member))
+            packed = self._packed(member)
+            is_bomb = _is_bomb(member, packed, limit)
+            raw = None if is_bomb else _unpack(member, packed)
         except (ValueError, OSError, OverflowError, struct.error, zlib.error):
             raise FileError(name, "its packed data is damaged") from None
+        if is_bomb:
+            cause = f"is packed like a zip bomb, to over half the limit of {describe_size(limit)}"
+            raise TooLargeError(name, f"{cause}; {RAISE_LIMIT}")
         if raw is None:
             cause = f"unpacks to more than the {member.file_size:,} bytes that the archive states"
             raise FileError(name, f"{cause}, and is refused (the limit is {describe_size(limit)})")

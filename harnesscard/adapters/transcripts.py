@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ Json = dict[str, Any]
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
 _NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 _LARGEST = 2**50
+_EPOCH = datetime(1970, 1, 1)
 _SHELL_ARGUMENTS = ("command", "cmd", "keystrokes")
 
 
@@ -72,11 +73,12 @@ def as_list(value: Any) -> list[Any]:
 
 def as_objects(value: Any) -> list[Json]:
     """Return a list of objects."""
-    items = as_list(value)
-    for item in items:
+    if not isinstance(value, list):
+        return as_list(value)
+    for item in value:
         if not isinstance(item, dict):
             raise ShapeError(item, "an object")
-    return items
+    return value
 
 
 def as_text(value: Any) -> str:
@@ -121,19 +123,21 @@ def as_count(value: Any) -> int | None:
 def as_time(value: Any) -> float | None:
     """Return seconds since 1970. A time without a zone is taken as UTC."""
     if not isinstance(value, str):
-        return as_number(value)
+        return None if value is None else as_number(value)
     try:
         moment = datetime.fromisoformat(value)
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 def argument_text(arguments: Any) -> str:
     """Return the values of a call's arguments, as the text that they add to the context."""
     if isinstance(arguments, dict):
-        values = arguments.values()
-        return "\n".join([each if type(each) is str else argument_text(each) for each in values])
+        try:
+            return "\n".join(arguments.values())
+        except TypeError:
+            arguments = list(arguments.values())
     if isinstance(arguments, list):
         return "\n".join(map(argument_text, arguments))
     return "" if arguments is None else str(arguments)
@@ -171,7 +175,6 @@ def span_of(steps: list[Step]) -> float | None:
 
 def total(usages: list[Usage | None]) -> Usage:
     """Add up usage. A sum with no terms is None."""
-
     known = [usage for usage in usages if usage]
     inputs = [usage.input_tokens for usage in known if usage.input_tokens is not None]
     outputs = [usage.output_tokens for usage in known if usage.output_tokens is not None]

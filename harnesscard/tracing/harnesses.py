@@ -1,6 +1,7 @@
 """Tell which harness and model ran a trajectory, from the settings that the run records."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from harnesscard.adapters.drafting import Draft, read_drafts
 from harnesscard.adapters.source import Source
@@ -13,6 +14,7 @@ from harnesscard.trajectories.record import Trajectory
 _MOST_REMEMBERED = 256
 
 
+@lru_cache(_MOST_REMEMBERED)
 def safe(name: str | None) -> str | None:
     """Make a name from a log fit for any output."""
     return name and shorten(printable(redact(name)), 200)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from harnesscard.redaction import redact
@@ -47,7 +48,7 @@ def row_of(run: Trajectory, setup: Setup, measures: Measures, counting: Counting
         Kind.MALFORMED_OUTPUT in anomaly.kinds for step in run.steps for anomaly in step.anomalies
     )
     tools: Counter[str | None] = Counter()
-    for name, uses in Counter(call.name for call in calls).items():
+    for name, uses in Counter(map(attrgetter("name"), calls)).items():
         tools[safe(name)] += uses
 
     def shown(kind: Kind, number: int) -> int | None:
@@ -68,8 +69,8 @@ def row_of(run: Trajectory, setup: Setup, measures: Measures, counting: Counting
         "agent_steps": len(run.steps),
         "tool_calls": len(calls),
         "tools": dict(tools),
-        "failed_calls": shown(Kind.FAILED_CALL, sum(call.failed for call in results)),
-        "timeouts": shown(Kind.TIMEOUT, sum(call.timed_out for call in results)),
+        "failed_calls": shown(Kind.FAILED_CALL, sum(map(attrgetter("failed"), results))),
+        "timeouts": shown(Kind.TIMEOUT, sum(map(attrgetter("timed_out"), results))),
         "format_errors": shown(Kind.MALFORMED_OUTPUT, malformed),
         "compactions": None if run.compactions is None else len(run.compactions),
         "exit_status": safe(run.exit_status),

@@ -4,7 +4,7 @@ No word becomes a Python object. Words are hashed in arrays, and one sort of (wo
 gives every word's count at every step, so the cost does not grow with the number of steps.
 """
 
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from harnesscard.trajectories.record import Passage
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 _WORD_BYTES = 32
+# Starting the counts afresh costs about as much as following this many words.
+_RESTART_COST = 2000
 _FOLD = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 0
     for byte in bytes(range(256)).lower()
@@ -25,10 +28,11 @@ _ONES, _TOPS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 def _until_zero(chunks: NDArray[np.uint64]) -> NDArray[np.intp]:
     """Clear each chunk from its first zero byte on, and return the places of those with none."""
     zeros = chunks - _ONES
-    zeros &= ~chunks
+    spare = ~chunks
+    zeros &= spare
     zeros &= _TOPS
     whole = np.flatnonzero(zeros == 0)
-    zeros ^= zeros - np.uint64(1)
+    zeros ^= np.subtract(zeros, np.uint64(1), out=spare)
     chunks &= zeros
     return whole
 
@@ -46,6 +50,8 @@ def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     longer = _until_zero(hashes)
     hashes *= _MIX
     for offset in range(8, _WORD_BYTES, 8):
+        if not len(longer):
+            break
         chunks = eights[starts[longer] + offset]
         still_longer = _until_zero(chunks)
         so_far = hashes[longer]
@@ -54,35 +60,84 @@ def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     return hashes, np.diff(np.searchsorted(starts, edges), prepend=0)
 
 
-def _events(passages: list[Passage], steps: int, bits: int) -> tuple[Integers, Integers]:
-    """Return a sorted key for each word that enters or leaves, and the size of each input.
-
-    A key's low `bits` hold the step, and below it whether the word leaves.
-    """
-    hashes, sizes = _words([passage.text for passage in passages])
-    keys = hashes.view(np.int64)
-    keys &= -1 << bits
-    enters = np.array([passage.enters for passage in passages])
-    leaves = np.array([passage.leaves or steps + 1 for passage in passages])
-    moved = np.bincount(enters, sizes, steps + 2) - np.bincount(leaves, sizes, steps + 2)
-    goes = leaves <= steps
-    leaving = keys[np.repeat(goes, sizes)] | np.repeat(2 * leaves[goes] + 1, sizes[goes])
-    keys |= np.repeat(2 * enters, sizes)
-    if len(leaving):
-        keys = np.concatenate([keys, leaving])
-    keys.sort()
-    return keys, np.cumsum(moved[1:-1]).astype(np.int64)
-
-
 def _runs(values: Integers) -> tuple[Integers, Integers]:
     """Return where each run of equal values starts, and its length."""
     differs = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=differs[1:-1])
-    bounds = np.flatnonzero(differs)
+    bounds = differs.nonzero()[0]
     return bounds[:-1], bounds[1:] - bounds[:-1]
 
 
-def lexical_drift(passages: list[Passage], steps: int) -> NDArray[np.float64] | None:
+class _Traffic:
+    """The words that enter and leave a run's inputs.
+
+    Each is a key: the word's hash, then the step, and in the lowest bit whether it leaves.
+    """
+
+    def __init__(self, passages: list[Passage], steps: int) -> None:
+        self.bits = (2 * steps + 1).bit_length()
+        hashes, sizes = _words([passage.text for passage in passages])
+        self._enters = np.array([passage.enters for passage in passages])
+        self._leaves = np.array([passage.leaves or steps + 1 for passage in passages])
+        self._bounds: list[int] = [0, *sizes.cumsum().tolist()]
+        self._keys = hashes.view(np.int64)
+        self._keys &= -1 << self.bits
+        self._keys |= (2 * self._enters).repeat(sizes)
+        # For each step: how many words have just left, and how many its input has.
+        self.left = np.bincount(self._leaves, sizes, steps + 2)[1:-1]
+        self.sizes = (np.bincount(self._enters, sizes, steps + 1)[1:] - self.left).cumsum()
+
+    def _of(self, first: int, after: int) -> Integers:
+        return self._keys[self._bounds[first] : self._bounds[after]]
+
+    def between(self, start: int, end: int) -> tuple[Integers, bool]:
+        """Return the sorted keys behind the inputs from step `start` to before `end`.
+
+        The flag says whether any of those words leaves.
+        """
+        enters, leaves = self._enters, self._leaves
+        first, after = enters.searchsorted([start, end])
+        stay = (leaves[:first] > start).nonzero()[0]
+        go = ((leaves > start) & (leaves < end)).nonzero()[0]
+        moves = 2 * (leaves[go] - enters[go]) + 1
+        parts = [self._of(first, after), *(self._of(at, at + 1) for at in stay.tolist())]
+        parts += [self._of(at, at + 1) + move for at, move in zip(go.tolist(), moves, strict=True)]
+        keys = np.concatenate(parts)
+        keys.sort()
+        return keys, len(go) > 0
+
+
+def _changes(
+    traffic: _Traffic, start: int, end: int, first_words: Integers, first_logs: Floats
+) -> tuple[Floats, Floats]:
+    """Return, for some steps, what their words add to the sum and to the distinct words."""
+    keys, any_leaves = traffic.between(start, end)
+    if not len(keys):
+        return np.zeros(end - start), np.zeros(end - start)
+    words, moments = keys >> traffic.bits, keys & ((1 << traffic.bits) - 1)
+    heads, lengths = _runs(words)
+    # How often the word stands in the input besides the one that enters or leaves.
+    others = np.arange(len(keys))
+    if any_leaves:
+        leaving = moments & 1
+        others -= 2 * leaving.cumsum() - leaving
+    others -= others[heads].repeat(lengths)
+    distinct, logs = words[heads], np.zeros(len(heads))
+    places = np.minimum(distinct.searchsorted(first_words), len(heads) - 1)
+    found = distinct[places] == first_words
+    logs[places[found]] = first_logs[found]
+    each_log = logs.repeat(lengths)
+    smoothed = np.arange(1.0, lengths.max() + 2)
+    weighted = smoothed * np.log(smoothed)
+    terms = (weighted[1:] - weighted[:-1]).take(others)
+    terms -= each_log
+    # A word of the first input is among the distinct ones whatever its count.
+    lone = (others == 0) & (each_log == 0) if any_leaves else heads[logs == 0]
+    sums, counts = np.bincount(moments, terms, 2 * end), np.bincount(moments[lone], None, 2 * end)
+    return (sums[::2] - sums[1::2]).cumsum()[start:], (counts[::2] - counts[1::2]).cumsum()[start:]
+
+
+def lexical_drift(passages: list[Passage], steps: int) -> Floats | None:
     """Return the divergence at each step in nats, or None if the first input has no words.
 
     With counts c now and f at first, n and m words in all, and v distinct words in either input,
@@ -91,34 +146,20 @@ def lexical_drift(passages: list[Passage], steps: int) -> NDArray[np.float64] | 
     """
     if not passages:
         return None
-    bits = (2 * steps + 1).bit_length()
-    events, words = _events(passages, steps, bits)
-    if not words[0]:
+    traffic = _Traffic(passages, steps)
+    sizes = traffic.sizes
+    if not sizes[0]:
         return None
-    starts, change = _runs(events)
-    keys = events.take(starts)
-    moment = keys & ((1 << bits) - 1)
-    if len(events) > words[-1]:
-        change *= np.tile([1, -1], steps + 1).take(moment)
-    heads, lengths = _runs(keys >> bits)
-    first = np.where(moment[heads] == 2, change[heads], 0)
-    after = np.cumsum(change)
-    after -= np.repeat(after[heads] - change[heads], lengths)
-    before = after - change
-
-    def running(values: NDArray[Any]) -> NDArray[np.float64]:
-        return np.cumsum(np.bincount(moment, values, 2 * steps + 2), dtype=np.float64)[3::2]
-
-    smoothed = np.arange(1.0, after.max() + 2)
-    logs = np.log(smoothed)
-    weighted, first_logs = smoothed * logs, np.repeat(logs[first], lengths)
-    terms = weighted.take(after)
-    terms -= weighted.take(before)
-    terms -= change * first_logs
-    sums = running(terms) - logs[first].sum()
-    # A word of the first input is among the distinct ones whatever its count.
-    appears = ((before == 0).view(np.int8) - (after == 0).view(np.int8)) * (first_logs == 0)
-    distinct = running(appears) + np.count_nonzero(first)
-    drift = sums / (words + distinct) + np.log((words[0] + distinct) / (words + distinct))
+    first = traffic.between(1, 2)[0] >> traffic.bits
+    heads, counts = _runs(first)
+    first_words, first_logs = first[heads], np.log(counts + 1.0)
+    # After a compaction it is cheaper to count what stays than to take away what left.
+    restarts = (traffic.left > sizes + len(heads) + _RESTART_COST).nonzero()[0] + 1
+    stretches = pairwise([1, *restarts.tolist(), steps + 1])
+    changes = [_changes(traffic, *stretch, first_words, first_logs) for stretch in stretches]
+    sums, distinct = np.concatenate(changes, axis=1)
+    distinct += len(heads)
+    drift: Floats = (sums - first_logs.sum()) / (sizes + distinct)
+    drift += np.log((sizes[0] + distinct) / (sizes + distinct))
     # Rounding in the running sums must not show as drift.
     return np.where(drift > 1e-12, drift, 0.0)

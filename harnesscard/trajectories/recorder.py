@@ -1,6 +1,8 @@
 """Build a trajectory step by step, keeping track of what the model's input holds."""
 
 from collections.abc import Iterable
+from itertools import compress, count
+from operator import attrgetter, ne
 
 from harnesscard.trajectories.record import (
     Anomaly,
@@ -13,6 +15,7 @@ from harnesscard.trajectories.record import (
 )
 
 _TRACEBACK = "Traceback (most recent call last)"
+_TEXT = attrgetter("text")
 
 
 class Recorder:
@@ -43,23 +46,22 @@ class Recorder:
         """Make the next input hold just these messages."""
         wanted, held = list(filter(None, texts)), self._held
         # Most inputs only add to the last one.
-        same = 0
-        for passage, text in zip(held, wanted, strict=False):
-            if passage.text != text:
-                break
-            same += 1
+        differences = compress(count(), map(ne, map(_TEXT, held), wanted))
+        same = next(differences, min(len(held), len(wanted)))
+        # Only a text that is wanted again is worth hashing, and its length tells most apart.
+        lengths = set(map(len, wanted[same:]))
         spare: dict[str, list[Passage]] = {}
         for passage in held[same:]:
-            spare.setdefault(passage.text, []).append(passage)
+            passage.leaves = self._next
+            if len(passage.text) in lengths:
+                spare.setdefault(passage.text, []).append(passage)
         self._held, self._entering = held[:same], []
         for text in wanted[same:]:
-            if spare.get(text):
+            if spare and spare.get(text):
                 self._held.append(spare[text].pop())
+                self._held[-1].leaves = None
             else:
                 self.add(text)
-        for passages in spare.values():
-            for passage in passages:
-                passage.leaves = self._next
 
     def step(self, reply: str) -> Step:
         """Record a reply to the input as it stands."""
@@ -102,11 +104,13 @@ class Recorder:
     def _deliver(self) -> None:
         # A repeated complaint may stand where the last one stood, and so not enter anew.
         for anomaly, signal in self._new_signals:
-            if not signal or any(passage.text == signal for passage in reversed(self._held)):
+            if not signal or signal in map(_TEXT, reversed(self._held)):
                 anomaly.delivered = self._next
             else:
                 self._late_signals.append((anomaly, signal))
         self._new_signals = []
+        if not self._late_signals:
+            return
         for anomaly, signal in self._late_signals:
             if any(signal in passage.text for passage in self._entering):
                 anomaly.delivered = self._next

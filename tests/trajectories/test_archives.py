@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 
+from harnesscard.adapters import archive as archives
 from harnesscard.adapters.inspect.log import open_log
 from harnesscard.adapters.source import Source
 from harnesscard.files import FileError, TooLargeError
@@ -81,6 +82,15 @@ def test_the_limit_holds_whatever_the_archive_states(tmp_path):
         header_of(path, limit=2**20)
     with pytest.raises(FileError, match="more than the 100 bytes that the archive states"):
         header_of(restate(path, zipfile.ZIP_DEFLATED, b" " * 100), limit=2**20)
+
+
+def test_a_tightly_packed_member_near_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "_SLOW_TO_COUNT", 1000)
+    padded = json.dumps(INSPECT_HEADER).encode().ljust(2**20)
+    path = write(tmp_path / "a.eval", ("header.json", padded))
+    with pytest.raises(TooLargeError, match=r"zip bomb.*limit of 1 MiB; --max-size"):
+        header_of(path, limit=2**20)
+    assert header_of(path, limit=2**21) == INSPECT_HEADER
 
 
 def test_a_damaged_sample_is_named_and_the_rest_are_measured(tmp_path, monkeypatch):

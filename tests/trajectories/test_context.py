@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
+from harnesscard.trajectories import lexical
 from harnesscard.trajectories.lexical import lexical_drift
 from harnesscard.trajectories.record import Trajectory
 from harnesscard.trajectories.recorder import Recorder
@@ -34,9 +36,10 @@ def word_counts(texts):
     return Counter(word[:32] for word in re.findall(rb"[a-z0-9_\x80-\xff]+", raw))
 
 
-@given(INPUTS)
-def test_lexical_drift_is_scipys_divergence_of_the_smoothed_counts(inputs):
-    drift, first = lexical_drift(passages_of(inputs), len(inputs)), word_counts(inputs[0])
+@given(INPUTS, st.sampled_from([0, 2000]))
+def test_lexical_drift_is_scipys_divergence_of_the_smoothed_counts(inputs, restart_cost):
+    with patch.object(lexical, "_RESTART_COST", restart_cost):
+        drift, first = lexical_drift(passages_of(inputs), len(inputs)), word_counts(inputs[0])
     if not first:
         assert drift is None
         return

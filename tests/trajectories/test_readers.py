@@ -215,3 +215,40 @@ def test_atif_can_declare_what_it_would_report(tmp_path):
     log["agent"]["extra"] = {"detects": ["malformed_output"]}
     assert Kind.MALFORMED_OUTPUT in read_one(save(tmp_path / "a.json", log)).shows
     assert row_of(tmp_path)["schema_compliance"] == 1
+
+
+def test_claude_code_shows_errors_but_not_its_context_and_its_sub_agents_stand_apart(tmp_path):
+    steps = turns("....")
+    for step, failed in zip(steps, (True, True, False, False), strict=True):
+        step["observation"]["results"][0]["extra"] = {"tool_result_is_error": failed}
+    steps[1]["extra"] = {"is_sidechain": True}
+    row = row_of(save(tmp_path / "a.json", atif(steps, name="claude-code")))
+    assert (counts(row), row["agent_steps"]) == ([4, 4, 2, None, None], 3)
+    assert (row["anomalous_steps"], row["recovery_rate_1"]) == ([1], 1)
+    assert {row[name] for name in ("compactions", "context_retention", "control_lag")} == {None}
+
+
+def test_openhands_starts_afresh_at_a_new_root(tmp_path):
+    events = [TASK, action("a", "1"), observation("a", "x.py"), action("b", "2")]
+    events += [observation("b", "ok"), TASK | {"id": "again", "parent_id": "__root__"}]
+    row = row_of(save(tmp_path / "run.json", [*events, action("c", "3")]), relevant=["x.py"])
+    assert row["context_retention"] == pytest.approx(1 / 3)
+
+
+def test_openhands_stop_hook_may_speak_through_standard_error(tmp_path):
+    hook = {"kind": "HookExecutionEvent", "source": "hook", "hook_event_type": "Stop"}
+    told = {"id": "told", "source": "environment", "llm_message": {"content": "[Hook] Test it."}}
+    events = [TASK, action("a", "1", tool_name="finish"), observation("a", "ok")]
+    events += [hook | {"blocked": True, "stderr": "Test it.\n"}, TASK | told, action("b", "2")]
+    row = row_of(save(tmp_path / "run.json", events))
+    assert (row["anomalous_steps"], row["control_lag"]) == ([1], 1)
+
+
+def test_swe_agent_1_0_has_its_demonstration_from_the_start_and_complains_at_once(tmp_path):
+    log = swe_agent("M.")
+    log["history"].insert(1, {"role": "user", "content": "See demo.py", "is_demo": True})
+    for entry, known in zip(log["trajectory"], (3, 5), strict=True):
+        del entry["query"]
+        entry["messages"] = log["history"][:known]
+    row = row_of(save(tmp_path / "a.traj", log), relevant=["demo.py"])
+    assert (row["context_retention"], row["lexical_drift"], row["control_lag"]) == (1, 0, 1)

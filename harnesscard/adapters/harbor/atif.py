@@ -41,6 +41,9 @@ _WARNING = "Previous response had warnings"
 _SUMMARISED = "Performed context summarization"
 _TERMINUS_CUT = re.compile(r"\[\.\.\. output limited to (\d{1,15}) bytes; (\d{1,15}) interior")
 _CLAUDE_FLAG = "tool_result_is_error"
+# Harbor converts these agents' logs to version 1.7 without the standard mark of a compaction.
+_UNMARKED = """antigravity-cli antigravity-sdk claude-code codex cursor-cli devin eve gemini-cli
+    grok-build junie kimi-code muse-code openclaw opencode pi qwen-code strands"""
 _SHOWN_BY = {
     "exit_code": Kind.FAILED_CALL,
     "is_error": Kind.FAILED_CALL,
@@ -57,6 +60,20 @@ def usage_of(document: Json) -> Usage:
         as_count(totals.get("total_completion_tokens")),
         as_number(totals.get("total_cost_usd")),
     )
+
+
+def _step_usage(entry: Json) -> Usage:
+    metrics = as_object(entry.get("metrics"))
+    return Usage(
+        as_count(metrics.get("prompt_tokens")),
+        as_count(metrics.get("completion_tokens")),
+        as_number(metrics.get("cost_usd")),
+    )
+
+
+def _call(logged: Json) -> Call:
+    name, arguments = as_name(logged.get("function_name")) or "", logged.get("arguments")
+    return Call(name, arguments, shell_command(name, arguments))
 
 
 def _tool_name(definition: Json) -> str:
@@ -119,7 +136,7 @@ class AtifReader:
             raise FileError(source.path, "this ATIF trajectory has no `steps`")
         # Version 1.7 gave producers a way to mark a compaction.
         early = re.fullmatch(r"ATIF-v1\.[0-6]", str(document.get("schema_version")))
-        self._marks_boundaries |= self._terminus or not early
+        self._marks_boundaries |= self._terminus or not (early or run.harness in _UNMARKED.split())
         # A continuation starts with a copy of what the context held.
         self._recorder.replace([])
         walk(source.path, document["steps"], "/steps", self._entry)
@@ -150,8 +167,15 @@ class AtifReader:
         source, text = entry.get("source"), as_text(entry.get("message"))
         extra = as_object(entry.get("extra"))
         results = as_objects(as_object(entry.get("observation")).get("results"))
+        if extra.get("is_sidechain") is True:
+            self._side_entry(entry, results)
+            return
         if source == "agent":
-            text = self._reply(entry, text, extra, results)
+            if not entry.get("is_copied_context"):
+                self._reply(entry, text, extra, results)
+                return
+            calls = as_objects(entry.get("tool_calls"))
+            text = "\n".join([text, *(argument_text(call.get("arguments")) for call in calls)])
         elif source not in ("system", "user"):
             cause = "`source` must be `system`, `user` or `agent`"
             raise FileError(self._source.path, f"step {as_name(entry.get('step_id'))}: {cause}")
@@ -166,9 +190,27 @@ class AtifReader:
         self._recorder.add(text)
         for result in results:
             self._recorder.add(as_text(result.get("content")))
-            if links := result.get("subagent_trajectory_ref"):
-                paths = (as_name(link.get("trajectory_path")) for link in as_objects(links))
-                self.linked_files += filter(None, paths)
+            self._link(result)
+
+    def _side_entry(self, entry: Json, results: list[Json]) -> None:
+        """Claude Code's sub-agents are listed among its steps, but have contexts of their own."""
+        if entry.get("source") != "agent":
+            return
+        self.run.helper_steps += 1
+        model = as_name(entry.get("model_name"))
+        self.helpers.append(Helper("sub-agent", model, _step_usage(entry)))
+        failed = {
+            as_name(result.get("source_call_id"))
+            for result in results
+            if (as_object(entry["extra"]) | as_object(result.get("extra"))).get(_CLAUDE_FLAG)
+        }
+        for item in as_objects(entry.get("tool_calls")):
+            self.run.other_calls.append(_call(item))
+            self.run.other_calls[-1].failed = as_name(item.get("tool_call_id")) in failed
+
+    def _link(self, result: Json) -> None:
+        links = as_objects(result.get("subagent_trajectory_ref"))
+        self.linked_files += filter(None, (as_name(link.get("trajectory_path")) for link in links))
 
     def _boundary(self, text: str, extra: Json) -> bool:
         change = as_object(extra.get("context_management"))
@@ -192,44 +234,45 @@ class AtifReader:
             self._context_lost = True
         return True
 
-    def _reply(self, entry: Json, text: str, extra: Json, results: list[Json]) -> str:
-        logged = as_objects(entry.get("tool_calls"))
-        whole = text
-        for item in logged:
-            whole += "\n" + argument_text(item.get("arguments"))
-        if entry.get("is_copied_context"):
-            return whole
-        step = self._recorder.step(text)
-        metrics = as_object(entry.get("metrics"))
-        step.usage = Usage(
-            as_count(metrics.get("prompt_tokens")),
-            as_count(metrics.get("completion_tokens")),
-            as_number(metrics.get("cost_usd")),
-        )
-        step.model, step.time = as_name(entry.get("model_name")), as_time(entry.get("timestamp"))
-        step.progress = as_number(extra.get("progress"))
-        step.sampling = self._sampling
+    def _reply(self, entry: Json, text: str, extra: Json, results: list[Json]) -> None:
+        recorder = self._recorder
+        step = recorder.step(text)
+        step.usage, step.sampling = _step_usage(entry), self._sampling
+        # This runs for every step of a corpus, so what is absent costs no call.
+        if "model_name" in entry:
+            step.model = as_name(entry["model_name"])
+        if "timestamp" in entry:
+            step.time = as_time(entry["timestamp"])
+        if "progress" in extra:
+            step.progress = as_number(extra["progress"])
         if (effort := entry.get("reasoning_effort")) is not None:
             step.sampling = {**(self._sampling or {}), "reasoning_effort": effort}
-        calls: dict[str | None, Call] = {}
+        logged = as_objects(entry.get("tool_calls"))
         for item in logged:
-            name, arguments = as_name(item.get("function_name")) or "", item.get("arguments")
-            step.calls.append(Call(name, arguments, shell_command(name, arguments)))
-            calls[as_name(item.get("tool_call_id"))] = step.calls[-1]
-        for result in results:
-            call = calls.get(as_name(result.get("source_call_id")))
-            flags = as_object(result.get("extra"))
-            if len(logged) == 1 == len(results):
-                # Early conversions of Claude Code's logs put the flag on the step.
-                call, flags = step.calls[0], extra | flags if _CLAUDE_FLAG in extra else flags
-            self._result(step, call, as_text(result.get("content")), flags)
+            step.calls.append(call := _call(item))
+            text = f"{text}\n{argument_text(call.arguments)}"
+        recorder.add(text)
+        if len(logged) == 1 == len(results):
+            # Early conversions of Claude Code's logs put the flag on the step.
+            result = results[0]
+            if _CLAUDE_FLAG in extra:
+                result = result | {"extra": extra | as_object(result.get("extra"))}
+            self._result(step, step.calls[0], result)
+        else:
+            names = [as_name(item.get("tool_call_id")) for item in logged]
+            calls = dict(zip(names, step.calls, strict=True))
+            for result in results:
+                self._result(step, calls.get(as_name(result.get("source_call_id"))), result)
         for stated in as_objects(extra["anomalies"]) if "anomalies" in extra else ():
             kind = self._kind(stated.get("kind"))
             self._shows.add(kind)
-            self._recorder.anomaly(step, [kind], "field", as_text(stated.get("message")))
-        return whole
+            recorder.anomaly(step, [kind], "field", as_text(stated.get("message")))
 
-    def _result(self, step: Step, call: Call | None, text: str, flags: Json) -> None:
+    def _result(self, step: Step, call: Call | None, logged: Json) -> None:
+        text, flags = as_text(logged.get("content")), as_object(logged.get("extra"))
+        self._recorder.add(text)
+        if "subagent_trajectory_ref" in logged:
+            self._link(logged)
         if call is None:
             step.observation = text if step.observation is None else f"{step.observation}\n{text}"
         result = call or Call("")

@@ -20,6 +20,7 @@ from harnesscard.trajectories.recorder import Recorder
 
 _TIMEOUT = re.compile(r"The command (timed out|has no new output) after (\d+(?:\.\d+)?) seconds")
 _PASTE_MODE = re.compile(r"\x1b\[\?2004[hl]")
+_NEW_ROOT = "__root__"
 _EDITS = ("str_replace", "insert", "create")
 _LIMITS: dict[str | None, Limit] = {"MaxIterationsReached": "steps", "MaxBudgetReached": "cost"}
 
@@ -49,7 +50,9 @@ class EventReader:
             return
         name = as_name(event.get("id")) or f"#{len(self._tree)}"
         parent = as_name(event.get("parent_id"))
-        if parent not in self._tree:
+        if parent == _NEW_ROOT:
+            parent = None
+        elif parent not in self._tree:
             parent = self._last
         if parent != self._last:
             self._go_back_to(parent)
@@ -183,7 +186,8 @@ class EventReader:
     def _hook(self, event: Json) -> str:
         # A hook that blocks a call shows as that call's rejection.
         if event.get("blocked") and event.get("hook_event_type") == "Stop" and self.run.steps:
-            signal = as_text(event.get("additional_context") or event.get("reason"))
+            stated = as_text(event.get("additional_context") or event.get("reason"))
+            signal = stated or as_text(event.get("stderr")).strip() or "Blocked by hook"
             self._recorder.anomaly(self.run.steps[-1], [Kind.FAILED_VALIDATION], "field", signal)
         return ""
 

@@ -128,12 +128,15 @@ class _Reader:
         run.tools = tuple(documented) or None
         # Each accepted reply, and the message that answered it.
         self._accepted: list[tuple[Json, str | None]] = []
+        self._opening: list[str] = []
         self._position = 0
         self._rejected: Step | None = None
         self._logs_inputs = False
 
     def history(self, message: Json) -> None:
         role = message.get("role")
+        if not self._accepted and (role != "assistant" or message.get("is_demo")):
+            self._opening.append(_message_text(message))
         if message.get("is_demo"):
             return
         text = as_text(message.get("content"))
@@ -157,13 +160,17 @@ class _Reader:
         query = [_message_text(message) for message in as_list(entry.get("query")) if message]
         if reply.startswith("Exit due to") and (not action or action.startswith("exit")):
             return
+        rejected = self._rejected
         self._settle_rejection(query[-1] if query else "")
+        if rejected and not query:
+            # Version 1.0 asks again with its complaint, which it does not log.
+            rejected.anomalies[-1].delivered = rejected.number + 1
         if query:
             self._logs_inputs, self.run.basis = True, "exact"
             self.recorder.replace(query)
         elif "messages" in entry and not self.run.steps:
             self.run.basis = "approximate"
-            self.recorder.replace([self.run.system_prompt or "", self.run.task_text or ""])
+            self.recorder.replace(self._opening)
         step = self.recorder.step(reply)
         logged, shown = self._next_accepted(action)
         if logged is None and not entry.get("observation") and entry.get("execution_time") == 0:
