@@ -1,10 +1,22 @@
+import json
+
 import pytest
 
 from harnesscard.errors import InputError
 from harnesscard.tracing import harnesses, workers
 from harnesscard.tracing.groups import compare_groups
 from harnesscard.tracing.trace import trace
-from tests.trajectories.builders import atif, compaction, mini, save, swe_agent, turn, turns
+from tests.support import ROOT
+from tests.trajectories.builders import (
+    atif,
+    compaction,
+    inspect_sample,
+    mini,
+    save,
+    swe_agent,
+    turn,
+    turns,
+)
 
 
 def rules(result):
@@ -142,3 +154,28 @@ def test_a_pool_gives_what_one_process_gives(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "_WORTH_A_POOL", 1)
     assert trace(tmp_path, jobs=2, on_read=lambda *done: seen.append(done)).to_dict() == alone
     assert seen == [(done, 9) for done in range(1, 10)]
+
+
+def inspect_log(folder, number, limit):
+    header = json.loads((ROOT / "examples/configs/inspect/header.json").read_text())
+    header["eval"] |= {"run_id": str(number), "config": {"turn_limit": limit}}
+    save(folder / f"{number}.json", header | {"samples": [inspect_sample(number)]})
+
+
+def conversation(folder, number, limit):
+    agent = {"kind": "Agent", "llm": {"model": "m"}}
+    state = {"id": str(number), "agent": agent, "max_iterations": limit}
+    save(folder / str(number) / "base_state.json", state)
+    message = {"kind": "MessageEvent", "source": "agent", "id": "a", "llm_message": {"content": []}}
+    save(folder / str(number) / "events" / "event-00000-a.json", message)
+
+
+@pytest.mark.parametrize("write_log", [inspect_log, conversation])
+def test_logs_that_differ_only_in_their_ids_share_a_draft(tmp_path, monkeypatch, write_log):
+    drafted, read_drafts = [], harnesses.read_drafts
+    monkeypatch.setattr(
+        harnesses, "read_drafts", lambda one: drafted.append(one) or read_drafts(one)
+    )
+    for number, limit in enumerate([10, 10, 20, 10]):
+        write_log(tmp_path, number, limit)
+    assert len({group.fingerprint for group in trace(tmp_path).groups}) == len(drafted) == 2

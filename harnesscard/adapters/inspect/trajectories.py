@@ -21,6 +21,7 @@ from harnesscard.trajectories.record import Kind, Limit, Trajectory
 
 detect = is_log
 
+_OF_ONE_LOG = {"eval_set_id", "eval_id", "run_id", "task_id", "created", "dataset"}
 _LIMITS: dict[str | None, Limit] = {
     "message": "messages",
     "token": "tokens",
@@ -38,6 +39,8 @@ def read(source: Source, part: slice = slice(None)) -> Iterator[Trajectory | Fil
         header, keys = log.header, log.sample_keys()
         if not keys:
             raise FileError(source.path, "this Inspect log holds no samples")
+        spec = {key: value for key, value in header["eval"].items() if key not in _OF_ONE_LOG}
+        settings_key = repr((spec, header.get("plan")))
         for key in keys[part]:
             try:
                 with reading(source.path, f"sample {key}"):
@@ -45,6 +48,7 @@ def read(source: Source, part: slice = slice(None)) -> Iterator[Trajectory | Fil
             except FileError as error:
                 yield error
             else:
+                run.settings_key = settings_key
                 yield run
 
 
@@ -54,7 +58,6 @@ def _read_sample(source: Source, header: Json, sample: Json, key: str) -> Trajec
     solver = (as_name(plan[-1].get("solver")) if plan else None) or "solver"
     name = f"inspect-{solver.rpartition('/')[2]}"
     run = Trajectory(str(source), "inspect", name, frozenset(Kind), settings=source.path)
-    run.settings_key = str(source)
     run.benchmark = as_name(spec.get("task"))
     run.version = as_name(as_object(spec.get("packages")).get("inspect_ai"))
     run.model, run.task = as_name(spec.get("model")), as_name(sample.get("id"))

@@ -24,6 +24,10 @@ from harnesscard.trajectories.record import Helper, Trajectory, Usage
 _STATE = "base_state.json"
 _EVENT_FILE = re.compile(r"event-(\d+)-.*\.json")
 _EVENT_LINE = re.compile(r'"kind"\s*:\s*"(?:\w+Event|Condensation\w*)"')
+_OF_ONE_CONVERSATION = {
+    *("id", "persistence_dir", "workspace", "execution_status", "stats", "agent_state"),
+    *("last_user_message_id", "leaf_event_id"),
+}
 _ENDINGS = ("finished", "error", "stuck")
 
 
@@ -76,6 +80,8 @@ def read(source: Source) -> Iterator[Trajectory]:
         finishes = bool(run.steps) and any(call.name == "finish" for call in run.steps[-1].calls)
         run.cut_off = status not in _ENDINGS and not finishes and run.error is None
         _add_usage(reader, state)
+        settings = {key: value for key, value in state.items() if key not in _OF_ONE_CONVERSATION}
+        run.settings_key = repr((settings, as_object(state.get("workspace")).get("kind")))
     run.seconds = span_of(run.steps)
     yield run
 
