@@ -12,7 +12,8 @@ from harnesscard.rules.linting import lint
 from tests.support import ROOT
 
 CONFIGS = ROOT / "examples" / "configs"
-REMOVED = object()
+# Unlike a bare object, this has the same test id in every process.
+REMOVED = ...
 
 
 class Case(NamedTuple):
