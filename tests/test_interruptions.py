@@ -105,6 +105,7 @@ def test_ctrl_c_during_a_read_writes_nothing(name, tmp_path):
     os.mkfifo(slow := tmp_path / "slow.csv")
     process = start(name, slow, "-o", tmp_path / "out", preexec_fn=in_its_own_job)
     with slow.open("w"):
+        time.sleep(0.5)  # So that the command is waiting in its read.
         interrupt(process)
     assert list(tmp_path.iterdir()) == [slow]
 

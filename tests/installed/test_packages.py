@@ -38,7 +38,7 @@ def test_every_command_runs_on_the_examples(origin, project, distributions, tmp_
     requirement = {
         "wheel": next(distributions.glob("*.whl")).as_uri(),
         "source archive": next(distributions.glob("*.tar.gz")).as_uri(),
-        "git": f"git+{project.as_uri()}",
+        "git": f"git+file://localhost{project}",
     }[origin]
     venv.create(tmp_path / "env", symlinks=True)
     programs = tmp_path / "env" / "bin"

@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +28,14 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         cause = "no such file" if missing else f"cannot be read ({error.strerror})"
         raise UnreadableError(path, cause) from None
     with stream:
-        yield stream if stream.seekable() else io.BytesIO(stream.read())
+        yield stream if stream.seekable() else _drained(stream)
+
+
+def _drained(pipe: BinaryIO) -> BinaryIO:
+    # polars has the system restart a read after Ctrl-C, which on a stalled pipe never ends.
+    if sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)
+    return io.BytesIO(pipe.read())
 
 
 def read_text_table(
