@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -45,12 +45,14 @@ def measure(command: Command) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 2**20)
 
 
-def compare(commands: Sequence[Command], rounds: int) -> list[Cost]:
-    """Return each command's median cost. They take turns, so that load falls on all alike."""
+def compare(
+    commands: Sequence[Command], rounds: int, summary: Callable[[Sequence[float]], float] = median
+) -> list[Cost]:
+    """Return each command's typical cost. They take turns, so that load falls on all alike."""
     # An install compiles the source. A checkout might otherwise compile it at every start.
     compileall.compile_dir(ROOT / "harnesscard", quiet=1)
     runs = [[measure(command) for command in commands] for _ in range(rounds)]
-    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)]
+    return [Cost(*map(summary, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)]
 
 
 def machine() -> str:

@@ -3,13 +3,14 @@
 import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.common import ROOT, compare, machine, program, publish
 
 SCHEMA = ROOT / "schemas" / "1.0" / "card.schema.json"
 CARD = ROOT / "tests" / "fixtures" / "card.yaml"
 # The number of cards, the rounds, and the most that lint may take of the other's time.
-CASES = ((1, 15, 0.35), (1000, 5, 0.10))
+CASES = ((1, 8, 0.35), (1000, 4, 0.10))
 
 
 def write_cards(folder: Path, number: int) -> list[Path]:
@@ -27,7 +28,11 @@ def main() -> None:
             cards = write_cards(Path(folder), number)
             lint = [program("harnesscard"), "lint", *cards]
             check = [program("check-jsonschema"), "--schemafile", SCHEMA, *cards]
-            ours, theirs = (cost.cpu_seconds for cost in compare([lint, check], rounds))
+            # A shared machine's speed drifts. The long command averages that out, and the short
+            # one needs more turns around it to do the same.
+            costs = compare([lint, lint, check, lint, lint], rounds, summary=fmean)
+        theirs = costs.pop(2).cpu_seconds
+        ours = fmean(cost.cpu_seconds for cost in costs)
         missed |= ours / theirs > target
         times = f"{ours:.2f} s | {theirs:.2f} s"
         rows.append(f"| {number:,} | {times} | **{ours / theirs:.2f}** | {target:.2f} |")
@@ -36,7 +41,7 @@ def main() -> None:
         "|--:|--:|--:|--:|--:|",
         *rows,
         "",
-        "Median CPU time of the whole command, start-up included, on valid cards that disclose all "
+        "Mean CPU time of the whole command, start-up included, on valid cards that disclose all "
         f"43 core fields. Both use the same schema. `python -m benchmarks.lint`, on {machine()}.",
     ]
     publish("docs/performance.md", "lint", "\n".join(table))

@@ -56,7 +56,7 @@ def measure_both(folder: Path, tasks: int):
     script = f"from benchmarks.tables import simulate; simulate({str(table)!r}, {tasks})"
     subprocess.run([sys.executable, "-c", script], check=True)
     ours = [program("harnesscard"), "analyze", table, "-o", report]
-    costs = compare([ours, [sys.executable, "-c", PANDAS, table, mean]], rounds=3)
+    costs = compare([ours, [sys.executable, "-c", PANDAS, table, mean]], rounds=5)
     scores = [cell["score"] for cell in json.loads(report.read_text(encoding="utf-8"))["cells"]]
     if abs(sum(scores) / (MODELS * HARNESSES) - float(mean.read_text())) > 1e-6:
         sys.exit("harnesscard and pandas disagree on the mean score")
@@ -85,7 +85,7 @@ def main() -> None:
         f"A simulated CSV of {MODELS} models, {HARNESSES} harnesses and {TRIALS} trials a task. "
         "`harnesscard analyze` does the whole analysis and writes its JSON; pandas, without "
         "pyarrow, only reads the file and takes each task's mean. Each figure is the median of "
-        f"three turns, start-up included ({machine()}).\n\n"
+        f"five turns, start-up included ({machine()}).\n\n"
         "| Rows | `analyze` | pandas | Ratio of wall time | Ratio of CPU time |\n"
         f"|--:|--:|--:|--:|--:|\n{rows}\n\n"
         f"Ten times the rows take {growth:.1f} times as long.",

@@ -1,5 +1,6 @@
 """The `harnesscard` command. Each subcommand is imported only when it is called."""
 
+import gc
 import io
 import os
 import sys
@@ -68,6 +69,8 @@ class _Commands(click.Group):
                 # Redirected output is a card, a page or JSON, and those are UTF-8 everywhere.
                 encoding = stream.encoding if stream.isatty() else "utf-8"
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        # Commands make many short-lived objects and few cycles, so most collections find nothing.
+        gc.set_threshold(50_000)
         try:
             return super().main(*args, **kwargs)
         except OSError as error:
