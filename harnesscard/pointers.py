@@ -42,7 +42,9 @@ def is_within(pointer: str, ancestor: str) -> bool:
 def resolve(data: Any, pointer: str, default: Any = None) -> Any:
     """Return the value at a pointer, or `default` where there is none."""
     for key in split(pointer):
-        if isinstance(data, dict) and key in data:
+        if isinstance(data, dict):
+            if key not in data:
+                return default
             data = data[key]
         elif isinstance(data, list) and _INDEX.fullmatch(key) and int(key) < len(data):
             data = data[int(key)]

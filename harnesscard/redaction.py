@@ -68,17 +68,18 @@ def find_leaks(text: str) -> Iterator[Leak]:
 
 
 def _worth_trying(patterns: tuple[tuple[tuple[str, ...], str], ...], lowered: str) -> list[str]:
-    return [*dict.fromkeys(p for clues, p in patterns for clue in clues if clue in lowered)]
+    return [*{p: None for clues, p in patterns for clue in clues if clue in lowered}]
 
 
 @lru_cache(maxsize=1)
 def assigns_a_secret_name(lowered: str) -> bool:
     """Tell quickly whether lower-case text may give a value to a name such as `api_key`."""
-    return any(
-        _ASSIGNMENT.match(name + rest[:6], len(name))
-        for name in _NAME_ENDS
-        for rest in lowered.split(name)[1:]
-    )
+    for name in _NAME_ENDS:
+        at = 0
+        while (at := lowered.find(name, at)) >= 0:
+            if _ASSIGNMENT.match(lowered, at := at + len(name)):
+                return True
+    return False
 
 
 def is_secret_name(key: str) -> bool:

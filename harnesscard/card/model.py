@@ -21,7 +21,7 @@ class Card:
         value = pointers.resolve(self._data, pointer)
         if value is None:
             return default
-        return _copy(value)
+        return _copy(value) if type(value) in (dict, list) else value
 
     @cached_property
     def fingerprint(self) -> str:
@@ -42,9 +42,9 @@ class Card:
         holders: list[Any] = [self._data]
         for holder in holders:
             for value in holder.values() if type(holder) is dict else holder:
-                if type(value) is str:
+                if (kind := type(value)) is str:
                     texts.add(value)
-                elif type(value) in (dict, list):
+                elif kind is dict or kind is list:
                     holders.append(value)
         return texts
 

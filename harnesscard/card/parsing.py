@@ -134,7 +134,8 @@ class _Builder:
         if depth > MAX_DEPTH:
             what, at = f"nested deeper than the limit of {MAX_DEPTH}", span_of(event, event).start
             raise FatalFaultError("limit-exceeded", what, "flatten it", at)
-        self.deepest = max(self.deepest, depth)
+        if depth > self.deepest:
+            self.deepest = depth
 
     def collection(self, first: Any) -> Any:
         self.reach(len(self.path) + 1, first)
@@ -155,9 +156,14 @@ class _Builder:
         key_events: dict[str, Any] = {}
         next_event = self.next_event
         while type(key_event := next_event()) is not MappingEndEvent:
-            key = key_event.value if _is_word(key_event) else self.key(key_event)
+            # `_is_word`, written out: this loop is most of lint's own time.
+            is_bare = type(key_event) is ScalarEvent and key_event.anchor is key_event.ctag is None
+            if not (is_bare and is_always_text(key := key_event.value)):
+                key = self.key(key_event)
             event = next_event()
-            value = event.value if _is_word(event) else self.member(key, event)
+            is_bare = type(event) is ScalarEvent and event.anchor is event.ctag is None
+            if not (is_bare and is_always_text(value := event.value)):
+                value = self.member(key, event)
             if key == "<<" and not key_event.style:
                 merged = self.merge(key_event, value) | merged
             elif key in data and not self.lenient:

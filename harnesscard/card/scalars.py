@@ -23,6 +23,7 @@ _GROUPED_DIGITS = re.compile(r"[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?")
 _MOST_DIGITS = 400
 
 
+@lru_cache(maxsize=2048)
 def core_value(text: str) -> Any:
     """Read a plain scalar by YAML 1.2's core schema. Dates stay text."""
     if text in _CORE_WORDS:

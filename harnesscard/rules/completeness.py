@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harnesscard import pointers
 from harnesscard.card.disclosure import disclosure_by_layer
@@ -17,6 +18,8 @@ _PLACEHOLDER = re.compile(
     r"|<[\w -]+>|\.\.\.|\?+|(?:sha256|hc1):0{64}",
     re.DOTALL,
 )
+# Cards share most of their words.
+_is_placeholder = lru_cache(maxsize=1024)(_PLACEHOLDER.fullmatch)
 # These hold other people's names and free data, where `todo` can be a real tool.
 _FREE = ("/extensions/", "/governance/rules/", "/scheduling/delegation/")
 
@@ -46,7 +49,7 @@ def undisclosed_fields(card: Card) -> Iterator[Problem]:
 @rule("placeholder", Severity.WARNING)
 def placeholder(card: Card) -> Iterator[Problem]:
     """Text such as `TODO` or `<name>` should not stand in for a value."""
-    for pointer, value in find_texts(card, _PLACEHOLDER.fullmatch):
+    for pointer, value in find_texts(card, _is_placeholder):
         is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
         if not is_quotation and not pointer.startswith(_FREE):
             yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
@@ -79,7 +82,7 @@ def entry_point_arguments(card: Card) -> Iterator[Problem]:
     """
     entry_point = card.get("/execution/entry_point", "")
     # `python -m` names the program.
-    if re.search(
+    if " -" in entry_point and re.search(
         r"\s--?[A-Za-z]", re.sub(r"^(\S*python\S*|uv run( python)?) -m ", "", entry_point)
     ):
         what, advice = "`entry_point` has options", "keep only the program and its subcommand"

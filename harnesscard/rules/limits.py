@@ -80,7 +80,8 @@ def limit_without_stop(card: Card) -> Iterator[Problem]:
     if not isinstance(stops, list) and stops != "none":
         return
     for stop, keys in LIMITS_OF_STOP.items():
-        given = [key for key in keys if is_number(card.get(f"/execution/{key}"))]
-        if given and stop not in stops:
+        if stop in stops:
+            continue
+        if given := [key for key in keys if is_number(card.get(f"/execution/{key}"))]:
             what = f"`{given[0]}` is set, but `stopping` lacks `{stop}`"
             yield Problem(STOPPING, what, "add it", on_key=True)

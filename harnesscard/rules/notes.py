@@ -1,6 +1,7 @@
 """Notes that explain nothing, and values that need a note."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harnesscard import pointers
 from harnesscard.card.fields import shape_at
@@ -11,6 +12,7 @@ from harnesscard.findings import Severity
 from harnesscard.rules.registry import Needs, rule
 from harnesscard.text import closest
 
+_is_custom = lru_cache(maxsize=1024)(is_custom)
 _NOWHERE = object()
 _MOST_SUGGESTIONS = 10
 
@@ -38,7 +40,7 @@ def unexplained_custom_value(card: Card) -> Iterator[Problem]:
     """A custom value, spelt `x-some-name`, should have a note whose `text` says what it means."""
     data = dict(data_of(card))
     notes = data.pop("notes", {})
-    for pointer, value in find_texts(card, is_custom):
+    for pointer, value in find_texts(card, _is_custom):
         if (shape := shape_at(pointer)) and shape.takes_custom:
             holder = pointers.parent(pointer)
             field = holder if isinstance(pointers.resolve(data, holder), list) else pointer
