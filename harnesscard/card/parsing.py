@@ -156,14 +156,9 @@ class _Builder:
         key_events: dict[str, Any] = {}
         next_event = self.next_event
         while type(key_event := next_event()) is not MappingEndEvent:
-            # `_is_word`, written out: this loop is most of lint's own time.
-            is_bare = type(key_event) is ScalarEvent and key_event.anchor is key_event.ctag is None
-            if not (is_bare and is_always_text(key := key_event.value)):
-                key = self.key(key_event)
+            key = key_event.value if _is_word(key_event) else self.key(key_event)
             event = next_event()
-            is_bare = type(event) is ScalarEvent and event.anchor is event.ctag is None
-            if not (is_bare and is_always_text(value := event.value)):
-                value = self.member(key, event)
+            value = event.value if _is_word(event) else self.member(key, event)
             if key == "<<" and not key_event.style:
                 merged = self.merge(key_event, value) | merged
             elif key in data and not self.lenient:
