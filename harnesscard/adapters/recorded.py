@@ -17,7 +17,7 @@ from harnesscard.text import closest
 INCOMPLETE = "incomplete-run"
 LEFT_OUT = "results-left-out"
 DOUBTFUL = "doubtful-results"
-NO_CARD = "card-not-drafted"
+NO_CARD = "undisclosed-harness"
 
 
 def dig(data: Any, *keys: str) -> Any:
@@ -140,5 +140,5 @@ def unread_differences(runs: Iterable[Run]) -> list[Finding]:
                 f"{listed(sorted({key for key, _ in differing}))}, which a draft does not cover; "
                 "they may not be one harness, so write a card for each and `tag` the runs"
             )
-            findings.append(warning("unread-settings-differ", message, other.file))
+            findings.append(warning("harness-varies", message, other.file))
     return findings

@@ -111,7 +111,7 @@ def _thin_evidence(by_task: list[Entry], pairs: Sequence[Pair]) -> Iterator[Find
     sizes = [len(entry.scores) for entry in by_task] + [pair.tasks for pair in pairs if pair.tasks]
     if sizes and min(sizes) < FEWEST_TASKS:
         yield caution(
-            "few-tasks",
+            "small-sample",
             f"Some figures rest on only {count(min(sizes), 'task')}. One task gives no interval, "
             f"p value or rank, and with fewer than {FEWEST_TASKS} they are rough.",
         )
@@ -124,7 +124,7 @@ def _thin_evidence(by_task: list[Entry], pairs: Sequence[Pair]) -> Iterator[Find
     ]
     if extreme:
         yield caution(
-            "few-tasks",
+            "small-sample",
             f"Fewer than {FEWEST_TASKS} tasks are off the floor or the ceiling for "
             f"{series(extreme, most=NAMED)}, so intervals there may be too short.",
         )
@@ -191,7 +191,7 @@ def _gaps(figures: Factorial) -> Iterator[tuple[str, str]]:
         return
     if tasks is not None and tasks < FEWEST_TASKS:
         reason = f"HV, MV and their ratio need {FEWEST_TASKS} shared tasks for an interval"
-        yield "few-tasks", f"{reason}, and 2 for a corrected value; the grid has {tasks}."
+        yield "small-sample", f"{reason}, and 2 for a corrected value; the grid has {tasks}."
     elif tasks is not None:
         named = {"HV": hv.interval, "MV": mv.interval, "the ratio": ratio.interval}
         if lacking := [name for name, interval in named.items() if interval is None]:

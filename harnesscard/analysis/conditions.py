@@ -42,7 +42,7 @@ def harness_status(harnesses: Sequence[Harness], read: Sequence[Finding]) -> Har
         return "mixed"
     if not harnesses[0].cards:
         return "undisclosed"
-    beyond_card = any(finding.rule == "unread-settings-differ" for finding in read)
+    beyond_card = any(finding.rule == "harness-varies" for finding in read)
     doubted = beyond_card or len(stated_versions(harnesses[0])) > 1 or _gaps(harnesses[0].cards)
     return "unverified" if doubted else "locked"
 
@@ -58,7 +58,7 @@ def check_disclosure(harnesses: Sequence[Harness]) -> Iterator[Finding]:
     for harness in harnesses:
         if len(versions := stated_versions(harness)) > 1:
             yield caution(
-                "harness-versions-differ",
+                "harness-varies",
                 f"{harness.label} is treated as one harness, but its results name the versions "
                 f"{series((f'`{version}`' for version in versions), most=NAMED)}.",
             )
@@ -102,7 +102,7 @@ def check_locked(harnesses: Sequence[Harness]) -> Iterator[Finding]:
     places = (place for card in cards for place in pointers.walk(normalize(card.to_dict())))
     if varied := list(dict.fromkeys(pointer for pointer, value in places if value == PER_MODEL)):
         message = f"Set for each model, and so not held equal: {_listed(varied)}."
-        yield caution("not-held-equal", message)
+        yield caution("per-model-settings", message)
 
 
 def check_factorial(harnesses: Sequence[Harness]) -> Iterator[Finding]:

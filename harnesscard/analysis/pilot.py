@@ -101,7 +101,7 @@ def from_pilot(
     findings = list(results.findings)
     if tasks < MANY_TASKS:
         message = f"A pilot of {tasks} tasks gives only a rough variance, and so a rough plan."
-        findings.append(caution("few-tasks", message))
+        findings.append(caution("small-sample", message))
     noise = Noise(max(between, 0), within, all(trials[entry].binary for entry in used))
     covariance = np.mean([one.covariance for one in found.values()], axis=0)
     return Basis(noise, source, usual > 1, tasks, usual, covariance, tuple(findings))

@@ -114,7 +114,7 @@ def plan(
                 unknown = "trials"
             else:
                 message = f"No number of trials gives {tasks:,} tasks a power of {POWER:.0%}."
-                findings.append(caution("few-tasks", message))
+                findings.append(caution("small-sample", message))
         elif power:
             raise InputError(
                 "nothing is left to solve for: leave out `--gap`, `--tasks` or `--power`"
@@ -124,7 +124,7 @@ def plan(
             trials, reached = repeats, tidy(power_of(basis.noise, tasks, repeats, gap, alpha))
     if tasks and tasks < FEWEST_TASKS:
         message = f"With fewer than {FEWEST_TASKS} tasks, this is only a rough guide."
-        findings.append(caution("few-tasks", message))
+        findings.append(caution("small-sample", message))
 
     found = Plan.model_validate(
         {

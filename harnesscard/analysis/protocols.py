@@ -168,7 +168,7 @@ def _sparse(harnesses: list[Harness], grid: Grid) -> Outcome:
     message = "HV, MV and their ratio need a complete grid of at least 2 models and 2 harnesses"
     if figures["blocks"]:
         message += ", so they are given only for the complete blocks"
-    findings.insert(0, caution("incomplete-grid", message + "."))
+    findings.insert(0, caution("not-estimable", message + "."))
     findings += check_blocks(figures["blocks"])
     if figures["blocks"]:
         # The summary quotes the first block, so its conditions matter as a whole grid's would.

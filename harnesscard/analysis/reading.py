@@ -99,11 +99,11 @@ def read_with(source: Any, options: ReadOptions) -> Results:
     findings += unread_differences(found.runs)
     if options.cards and not any(part.run.card for part in parts):
         message = "--cards was not used: a row finds its card through a `card` column"
-        findings.append(warning("unused-cards", message))
+        findings.append(warning("unused-input", message))
     if all(tables.files.values()):
         fractions, percents = (series(files, most=3) for files in tables.files.values())
         message = f"read {fractions} as fractions, and {percents} as per cent"
-        findings.append(warning("mixed-scales", message))
+        findings.append(warning("doubtful-scale", message))
     return pool(parts, "percent" if tables.files["percent"] else "fraction", findings)
 
 

@@ -33,7 +33,7 @@ def analyze_sparse(grid: Grid) -> tuple[dict[str, Any], list[Finding]]:
             f"The cells form {len(groups)} groups that share no model and no harness. "
             "Nothing can be compared from one group to another."
         )
-        findings.append(caution("disconnected-groups", message))
+        findings.append(caution("confounded-comparison", message))
 
     fit, reason = None, "they need at least 2 models and 2 harnesses"
     if min(grid.filled.shape) > 1:
@@ -52,7 +52,7 @@ def analyze_sparse(grid: Grid) -> tuple[dict[str, Any], list[Finding]]:
             f"The mixed model's variances rest on {len(grid.models)} models and "
             f"{len(grid.harnesses)} harnesses, and are rough with fewer than {_FEWEST_LEVELS}."
         )
-        remarks.append(caution("few-levels", message))
+        remarks.append(caution("small-sample", message))
     group_of = {model: index for index, group in enumerate(groups) for model in group.models}
     adjusted = [
         AdjustedScore(

@@ -75,7 +75,7 @@ def _harness_names(runs: list[Run], findings: list[Finding]) -> dict[str, str]:
             given[run.card.fingerprint].add(harness_name(run))
     for names in sorted(sorted(names) for names in given.values() if len(names) > 1):
         message = f"{listed(names)} have one card, so they are one harness, {shown(names[0])}"
-        findings.append(warning("same-card", message))
+        findings.append(warning("indistinct-harnesses", message))
     return {fingerprint: min(names) for fingerprint, names in given.items()}
 
 
@@ -126,7 +126,7 @@ def _pooling_findings(members: list[list[Part]], cells: list[CellResults]) -> It
             )
         if len(cell.files) > 1 and _may_repeat(used, cell):
             yield warning(
-                "pooled-runs",
+                "duplicate-rows",
                 f"{series(cell.files, most=4)} have the same model, harness and tasks, and were "
                 "pooled as separate runs; if one repeats or replaces another, leave it out",
             )

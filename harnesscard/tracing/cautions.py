@@ -39,7 +39,7 @@ def _about_settings(runs: Sequence[Run]) -> Iterator[tuple[str, str]]:
         varying = frozenset.union(*unread) - frozenset.intersection(*unread)
         keys = series(sorted({f"`{key}`" for key, _ in varying}), most=3)
         advice = "trace them apart if that matters"
-        yield "unread-settings-differ", f"its runs differ in {keys}, which no card holds; {advice}"
+        yield "harness-varies", f"its runs differ in {keys}, which no card holds; {advice}"
 
 
 def _about_counting(group: TraceGroup) -> Iterator[tuple[str, str]]:

@@ -167,4 +167,4 @@ def _left_out(
         unused = [f"`{key}`" for key in keys if (supplied.origin, key) not in used]
         if unused and measurer.task is None:
             message = f"no run takes its list from {series(unused, 'or', most=3)}"
-            yield warning("unused-entry", message, supplied.origin)
+            yield warning("unused-input", message, supplied.origin)

@@ -16,7 +16,7 @@ def test_one_model_gives_the_harness_gap_and_no_ratio():
     found = run(cell("a", "x", solves(10, 50)) + cell("a", "y", solves(30, 50)))
     assert (found.protocol, found.mv, found.ratio) == ("sparse", None, None)
     assert "a gap of 40.0 points" in found.summary
-    assert said(found, "incomplete-grid")
+    assert said(found, "not-estimable")
 
 
 def test_one_harness_has_no_factorial_figures():
@@ -30,7 +30,7 @@ def test_one_task_gives_plain_figures_and_no_inference():
     assert (found.hv.value, found.hv.corrected, found.verdict) == (12.5**2, None, "cannot_tell")
     assert {(one.interval, one.rank) for one in found.cells} == {(None, None)}
     assert {pair.p for pair in found.pairs} == {None}
-    assert "only 1 task" in said(found, "few-tasks")
+    assert "only 1 task" in said(found, "small-sample")
 
 
 @pytest.mark.parametrize("tasks", [9, 10])
@@ -83,7 +83,7 @@ def test_with_unequal_trials_each_task_counts_once():
 
 def test_scores_near_the_floor_get_a_caution():
     found = run(cell("a", "h", [[1, 0, 0]] * 3 + [[0, 0, 0]] * 47))
-    assert "floor" in said(found, "few-tasks")
+    assert "floor" in said(found, "small-sample")
 
 
 def test_nothing_scored_gives_no_figure():

@@ -126,7 +126,7 @@ def test_a_missing_cell_is_never_imputed():
     found = decompose(read_results(rows))
     assert (found.protocol, found.hv, found.verdict) == ("sparse", None, None)
     assert "lacks c under h2" in found.protocol_reason
-    assert said(found, "incomplete-grid")
+    assert said(found, "not-estimable")
     assert [(len(one.models), len(one.harnesses)) for one in found.blocks] == [(2, 3), (3, 2)]
     assert found.blocks[0].hv == run([row for row in rows if row["model"] != "c"]).hv
     assert found.summary.startswith("In one of the largest complete blocks")
@@ -145,7 +145,7 @@ def test_adjusted_scores_take_out_the_harness_and_stay_within_their_group():
     assert [group.models for group in found.groups] == [["a", "b", "c", "d"], ["e"]]
     order = [(one.model, one.group) for one in found.adjusted_scores]
     assert order == [("a", 0), ("b", 0), ("d", 0), ("c", 0), ("e", 1)]
-    assert said(found, "disconnected-groups")
+    assert said(found, "confounded-comparison")
 
 
 def test_a_result_displays_in_a_notebook():

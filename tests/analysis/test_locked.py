@@ -22,7 +22,7 @@ def test_one_complete_card_is_locked_and_a_clear_lead_is_named():
     assert [(one.score, one.rank) for one in found.cells] == [(80, (1, 1)), (40, (2, 2))]
     assert found.cells[0].fingerprint == COMPLETE_FINGERPRINT
     assert "a is ahead of b (by 40.0 points" in found.summary
-    assert "/models/primary/reasoning_effort" in said(found, "not-held-equal")
+    assert "/models/primary/reasoning_effort" in said(found, "per-model-settings")
 
 
 def test_a_card_with_gaps_is_unverified_and_no_card_is_undisclosed(write_card):
@@ -35,7 +35,7 @@ def test_a_card_with_gaps_is_unverified_and_no_card_is_undisclosed(write_card):
 
 def test_settings_that_differ_beyond_the_card_leave_it_unverified():
     results = read_results(two_models(COMPLETE_CARD, COMPLETE_CARD))
-    doubt = Finding("unread-settings-differ", Severity.WARNING, "")
+    doubt = Finding("harness-varies", Severity.WARNING, "")
     assert compare_locked(replace(results, findings=(doubt,))).harness_status == "unverified"
 
 

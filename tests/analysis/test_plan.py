@@ -38,7 +38,7 @@ def test_trials_cannot_make_up_for_too_few_tasks(plan):
     assert found["trials"] is None
     assert "cannot detect" in found["summary"]
     found = plan(*STATED, "--gap", 5, "--tasks", 88)
-    assert (found["solved_for"], found["findings"][0]["rule"]) == ("power", "few-tasks")
+    assert (found["solved_for"], found["findings"][0]["rule"]) == ("power", "small-sample")
 
 
 def test_five_single_trials_can_detect_no_gap(plan):
@@ -59,7 +59,7 @@ def test_a_pilots_noise_is_split_as_on_paper(plan, pilot):
     found = plan(pilot(rows + cell("b", "h", [[0, 0], [0, 0], [0, 0], [0, 1]])), "--gap", 10)
     assert (found["between"], found["within"]) == pytest.approx((12500 / 3 - 1250, 2500))
     assert found["trials"] == 2
-    assert [one["rule"] for one in found["findings"]] == ["few-tasks"]
+    assert [one["rule"] for one in found["findings"]] == ["small-sample"]
 
 
 def test_a_pilot_with_single_trials_cannot_speak_for_more(plan, pilot, cli):

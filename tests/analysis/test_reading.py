@@ -75,14 +75,14 @@ def test_a_second_run_adds_trials_and_says_so(tmp_path):
     again = [[*row[:4], 0.5, 0] for row in ROWS[3:]]
     results = read_results(fill(tmp_path, {"1.csv": as_csv(), "2.csv": as_csv(again)}))
     assert outline(results)[1]["B", "h one"] == ([2, 2], [0.75, 1.5], 3.5)
-    assert rules(results) == ["pooled-runs"]
+    assert rules(results) == ["duplicate-rows"]
 
 
 def test_files_on_different_scales_are_named(tmp_path):
     head = "model,harness,score\n"
     results = read_results(fill(tmp_path, {"a.csv": head + "a,h,0.5", "b.csv": head + "b,h,50"}))
     assert [cell.run_scores for cell in results.cells] == [(0.5,), (0.5,)]
-    assert rules(results) == ["mixed-scales"]
+    assert rules(results) == ["doubtful-scale"]
 
 
 def test_a_job_beside_its_tagged_file_counts_once_with_the_authors_card(cli, tmp_path):

@@ -111,4 +111,4 @@ def test_the_mixed_model_agrees_with_lme4(real_data, table, where, cells, varian
     assert (found.protocol, len(found.cells)) == ("sparse", cells)
     assert tuple(found.mixed_model.to_dict().values()) == approx(variances, abs=2e-3)
     assert len(found.groups) == (2 if where else 1)
-    assert "Claude Code" in said(found, "harness-versions-differ")
+    assert "Claude Code" in said(found, "harness-varies")

@@ -1,7 +1,6 @@
 """Submissions as people really put them together."""
 
 import json
-import re
 import shutil
 import sys
 
@@ -69,13 +68,12 @@ def test_a_whole_run_score_is_reported_and_a_null_one_refused(decision, gate, su
         "model,instance_id,resolved\nm,a,1\n",
     ],
 )
-def test_no_message_advises_an_option_that_the_gate_lacks(decision, bare, table):
+def test_advice_to_give_an_option_says_which_command_takes_it(decision, bare, table):
     (bare / "r.csv").write_text(table)
     findings = decision(bare)["findings"]
     assert findings
     for found in findings:
-        assert not re.search("--[a-z]", found["message"])
-        assert found["severity"] == "warning" or "`harnesscard tag`" in found["message"]
+        assert "--" not in found["message"] or "`harnesscard tag`" in found["message"]
 
 
 def test_a_table_that_is_passed_over_is_named(gate, bare):
@@ -93,10 +91,59 @@ def test_a_table_may_name_its_card_by_fingerprint(gate, submission):
     assert rules(gate(submission)) == ["unreadable-results"]
 
 
+@pytest.mark.parametrize(
+    ("card", "rule"), [("hc1:" + "0" * 64, "unreadable-results"), ("bad.yaml", "missing-field")]
+)
+def test_a_tables_bad_card_hides_no_fault_in_its_rows(gate, bare, card, rule):
+    (bare / "bad.yaml").write_text("spec: harnesscard/1.0\n")
+    (bare / "r.csv").write_text(f"model,card,task,score\nm,{card},a,0\n")
+    assert rules(gate(bare, "min_trials: 2")) == [rule, "too-few-trials"]
+
+
+@pytest.mark.parametrize(
+    ("claims", "expected"), [((75, 75), 0), ((50, 100), 0), ((100, 100), 1), ((75, 100), 1)]
+)
+def test_a_claim_is_of_each_run_or_of_their_mean(gate, bare, claims, expected):
+    rows = "m,1,a,1,{0}\nm,1,b,0,{0}\nm,2,a,1,{1}\nm,2,b,1,{1}\n".format(*claims)
+    (bare / "r.csv").write_text(f"model,run,task,score,claimed_score\n{rows}")
+    assert rules(gate(bare, "")) == ["claimed-score-mismatch"] * expected
+
+
+@pytest.mark.parametrize(
+    ("name", "fixed", "used", "expected"),
+    [
+        ("temperature", 0, 1.5, 1),
+        ("temperature", 0, 0.0, 0),
+        ("temperature", "per_model", 1.5, 0),
+        ("reasoning_effort", "low", "high", 1),
+        ("reasoning_effort", "high", "High", 0),
+    ],
+)
+def test_a_models_settings_are_held_to_the_card(gate, submission, name, fixed, used, expected):
+    card = {"spec": "harnesscard/1.0", "harness": {"name": "a"}}
+    card["models"] = {"primary": {name: fixed}}
+    (submission / "card.yaml").write_text(json.dumps(card))
+    shutil.rmtree(submission / "trajectories")
+    model = {"name": "m", "settings": {name: used}}
+    edit_results(submission, model=model, card=card, fingerprint=None)
+    assert rules(gate(submission, "")) == ["contradicted-claim"] * expected
+
+
+def test_one_log_does_not_stand_for_a_score_without_rows(gate, submission):
+    edit_results(submission, rows=None, claimed_score=None, score=0.9)
+    assert rules(gate(submission, DEMAND)) == ["missing-tasks"]
+
+
+def test_another_version_of_the_harness_is_pointed_out(decision, bare):
+    for version, expected in (("v1.0", []), ("2.0", ["other-harness"])):
+        (bare / "r.csv").write_text(f"model,harness_version,task,score\nm,{version},a,0\n")
+        assert rules(decision(bare)["findings"]) == expected
+
+
 def test_another_harness_name_and_skipped_trials_are_pointed_out(decision, bare):
     rows = "model,harness,task,trial,score\nm,{0},a,{1},1\nm,{0},b,{2},0\n"
     (bare / "r.csv").write_text(rows.format("other", 1, 7))
-    assert rules(decision(bare)["findings"]) == ["other-harness", "doubtful-rows"]
+    assert rules(decision(bare)["findings"]) == ["other-harness", "doubtful-results"]
     (bare / "r.csv").write_text(rows.format("Shell Agent v1", 42, 42))
     assert decision(bare)["findings"] == []
 

@@ -154,7 +154,7 @@ def test_the_first_logs_have_one_score_and_no_scorer_name(saved):
 def test_settings_that_give_no_card_still_give_the_score(saved):
     reading = read(saved(sample("a", "C"), spec={"config": {"time_limit": "soon"}}))
     assert (reading.runs[0].card, scores(reading.runs[0], 1)) == (None, True)
-    assert "time_limit" in message(reading, "card-not-drafted")
+    assert "time_limit" in message(reading, "undisclosed-harness")
 
 
 def test_an_archive_past_the_limit_is_refused_by_name(cli, tmp_path):

@@ -139,4 +139,4 @@ def test_trajectories_give_a_card_only_if_they_all_agree(submission, limits, dra
         write(folder / "trajs" / task / f"{task}.traj.json", trajectory)
     (run,), findings = read(folder)
     assert (run.card and run.card.get("/execution/max_steps")) == drafted
-    assert [finding.rule for finding in findings] == ([] if drafted else ["card-not-drafted"])
+    assert [finding.rule for finding in findings] == ([] if drafted else ["undisclosed-harness"])

@@ -23,7 +23,7 @@ def board(*scores, name="score"):
         (("1%", "0.5%"), None, (0.01, 0.005), "percent", []),
         (("52%", 48), None, (0.52, 0.48), "percent", []),
         (("52,125", "1,250"), None, (0.52125, 0.0125), "percent", []),
-        ((0.5, 4, 12, 30, 52), None, (0.005, 0.04, 0.12, 0.3, 0.52), "percent", ["mixed-scales"]),
+        ((0.5, 4, 12, 30, 52), None, (0.005, 0.04, 0.12, 0.3, 0.52), "percent", ["doubtful-scale"]),
         ((1, 0.5), "percent", (0.01, 0.005), "percent", ["doubtful-scale"]),
     ],
 )
@@ -75,7 +75,7 @@ GRID = {("A", "H1"): (0.52,), ("A", "H2"): (0.6,), ("B", "H1"): (0.55,)}
 def test_a_wide_grid_reads_either_way_round(tmp_path, text):
     results = read_saved(tmp_path, text)
     assert run_scores(results) == GRID
-    assert "wide-grid" in rules(results)
+    assert "inferred-format" in rules(results)
 
 
 def test_a_pivoted_data_frame_is_a_grid():
@@ -116,7 +116,7 @@ def test_counts_of_successes_are_that_many_attempts(tmp_path):
 
 def test_a_task_that_is_called_sum_is_kept(tmp_path):
     results = read_saved(tmp_path, "model,harness,task,score\na,h,x,0\na,h,sum,1\n")
-    assert (results.tasks, rules(results)) == (("sum", "x"), ["doubtful-rows"])
+    assert (results.tasks, rules(results)) == (("sum", "x"), ["doubtful-results"])
 
 
 def test_names_that_look_alike_are_named_and_kept_apart(tmp_path):

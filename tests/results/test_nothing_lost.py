@@ -55,7 +55,7 @@ def test_tagging_keeps_the_settings_that_a_card_does_not_cover(cli, tmp_path, ot
     tagged_pair(cli, tmp_path, {"mood": "meek"}, {"mood": other})
     for paths in (["jobs"], ["tagged"], ["jobs/a", "tagged/b.json"]):
         findings = analysis(cli, *(tmp_path / path for path in paths))["findings"]
-        assert ("unread-settings-differ" in [found["rule"] for found in findings]) == differs
+        assert ("harness-varies" in [found["rule"] for found in findings]) == differs
 
 
 def test_a_mark_is_too_short_to_give_a_secret_away(cli, tmp_path):

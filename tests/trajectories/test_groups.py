@@ -43,7 +43,7 @@ def test_two_configs_of_one_tool_are_two_groups_and_each_is_drafted_once(tmp_pat
 
 def test_pooling_is_never_silent(tmp_path):
     unread = write(tmp_path / "a", [mini(".", private_switch=value) for value in (1, 2)])
-    assert rules(trace(unread)) == ["unread-settings-differ"]
+    assert rules(trace(unread)) == ["harness-varies"]
     assert rules(trace(write(tmp_path / "b", [atif(turns("."))] * 2))) == ["unknown-settings"]
 
 
@@ -119,7 +119,7 @@ def test_supplied_lists_go_by_file_then_task_and_an_unused_one_is_named(tmp_path
     write(tmp_path, [mini("...", "t1"), mini("...", "t1"), mini("...", "t2")])
     result = trace(tmp_path, progress={"000.json": [3, 2, 1], "t1": [1, 2, 1], "t3": [1]})
     assert [row["stability"] for row in result.rows] == [0, 0.5, None]
-    assert rules(result) == ["unused-entry", "uneven-logs"]
+    assert rules(result) == ["unused-input", "uneven-logs"]
     assert result.groups[0].to_dict()["advancing"] == "proxy"
 
 

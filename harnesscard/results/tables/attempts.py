@@ -70,10 +70,10 @@ def read_attempts(
         failed = errors.rows_where(~errors.values.str.to_lowercase().is_in(_NO_ERROR))
     if (unexplained := np.isnan(scores) & ~failed).any():
         message = f"no score on {table.places(unexplained)}: read as attempts without a verdict"
-        table.warn("missing-scores", message)
+        table.warn("unscored-attempts", message)
     if "task" in roles and options.tasks is None and (scores == 1).all():
         message = "every row passes, so failures may be left out; --tasks FILE lists every task"
-        table.warn("doubtful-rows", message)
+        table.warn("doubtful-results", message)
     runs = [_run_at(rows, int(row), shared, options, finder, beside) for row in examples]
     if "claimed_score" in roles:
         claims = read_claims(rows, groups, examples)

@@ -61,7 +61,7 @@ def drop_totals(table: Table, roles: Mapping[str, str]) -> Table:
             totals[-1] |= marked["task"][-1]
         if (doubtful := marked["task"] & ~totals).any():
             table.warn(
-                "doubtful-rows",
+                "doubtful-results",
                 f"read {listed(columns['task'].take(doubtful).values)} as a task's name "
                 f"({table.places(doubtful)}); if it sums up other rows, remove it",
             )

@@ -60,7 +60,7 @@ def read_text_table(
     except UnicodeDecodeError:
         raise FileError(file, "the text's encoding is unknown; save it as UTF-8") from None
     message = "this is not UTF-8, and was read as Windows-1252; if names look wrong, save as UTF-8"
-    table.findings.append(warning("legacy-encoding", message, file))
+    table.findings.append(warning("inferred-format", message, file))
     return table
 
 

@@ -58,7 +58,7 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
     message += listed(scored)
     if aside := [name for name in filled if name not in scored]:
         message += f"; left out {listed(aside)}"
-    table.warn("wide-grid", message)
+    table.warn("inferred-format", message)
     size = len(scored)
     headers = column_of(scored)
     cells = column_of(
@@ -75,7 +75,9 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
     # An empty cell is a pair that was never run, not an attempt that failed.
     not_run = cells.rows_where(cells.values.str.to_lowercase().is_in(list(MISSING)))
     if "task" in roles and not_run.any():
-        rows.warn("wide-grid", f"an empty cell was read as not run, on {rows.places(not_run)}")
+        rows.warn(
+            "inferred-format", f"an empty cell was read as not run, on {rows.places(not_run)}"
+        )
     return rows.take(~not_run)
 
 

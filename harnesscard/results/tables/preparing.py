@@ -89,7 +89,7 @@ def _settle(table: Table, options: ReadOptions) -> dict[str, str]:
         if plain(name) != plain(role) and role not in options.columns
     ]
     if guessed:
-        table.warn("column-synonyms", f"read {series(guessed)}; --column ROLE=HEADER changes that")
+        table.warn("inferred-format", f"read {series(guessed)}; --column ROLE=HEADER changes that")
     return roles
 
 

@@ -101,4 +101,4 @@ def _check_one_scale(table: Table, name: str, numbers: Floats, low: Mask, percen
     is_smooth = (percent & (numbers > 1) & (numbers <= 10)).any()
     if not is_smooth or 4 * low_rows.sum() > percent_rows.sum():
         raise table.error(first, f"{mixed}; {_CHOOSE}")
-    table.warn("mixed-scales", f"{mixed}; all were read as per cent; {_CHOOSE}")
+    table.warn("doubtful-scale", f"{mixed}; all were read as per cent; {_CHOOSE}")

@@ -72,7 +72,7 @@ def _from_counts(rows: Prepared, scale: Scale | None) -> tuple[Floats, Scale, Fl
         stated = read_scores(table, roles["score"], scale).fractions
         if (apart := np.abs(stated - fractions) > 0.0051).any():
             table.warn(
-                "doubtful-rows",
+                "doubtful-results",
                 f"{shown(roles['score'])} is not successes over trials on {table.places(apart)}; "
                 "the counts were used",
             )

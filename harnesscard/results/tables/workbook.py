@@ -43,7 +43,7 @@ def read_workbook(stream: BinaryIO, file: str, options: ReadOptions, limit: int)
     builder.add(header.frame([rows[at] for at in kept]))
     table = header.table(builder, np.array(kept, np.uint32) + 1, file, "row")
     if others := [other for other in sheets if other != name and _has_numbers(sheets[other])]:
-        table.warn("skipped-sheets", f"read the sheet {shown(name)}, and not {listed(others)}")
+        table.warn("results-left-out", f"read the sheet {shown(name)}, and not {listed(others)}")
     return table
 
 
