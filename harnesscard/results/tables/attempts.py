@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from harnesscard.card.model import Card
+from harnesscard.files import FileError
+from harnesscard.findings import Finding, Severity
 from harnesscard.results.cards import CardFinder, CardNotFoundError, mismatch
 from harnesscard.results.messages import shown
 from harnesscard.results.options import ReadOptions, Scale
@@ -63,7 +65,11 @@ def read_attempts(
         shared = [*identity, "run"]
     groups, examples = group(rows, shared)
     scores, scale, trials = read_verdicts(rows, options.scale, groups)
-    _check_duplicates(rows, identity, repetition)
+    if error := _duplicates(rows, identity, repetition):
+        if options.repeats_fatal:
+            raise error
+        finding = Finding("duplicate-rows", Severity.ERROR, error.cause, error.path, error.line)
+        table.findings.append(finding)
     failed = np.zeros(len(table), np.bool_)
     if "error" in roles:
         errors = rows.column("error")
@@ -85,7 +91,7 @@ def read_attempts(
     return Attempts(rows, runs, groups, scores, scale, trials, failed, costs)
 
 
-def _check_duplicates(rows: Prepared, identity: list[str], repetition: list[str]) -> None:
+def _duplicates(rows: Prepared, identity: list[str], repetition: list[str]) -> FileError | None:
     is_per_task = "task" in rows.roles
     key = [*identity, *(["task"] if is_per_task else []), *repetition]
     if (found := repeats(rows, key)) is None:
@@ -103,9 +109,10 @@ def _check_duplicates(rows: Prepared, identity: list[str], repetition: list[str]
     if not is_per_task and not repetition:
         if (copies := repeats(rows, [*key, verdict])) is None:
             message = f"{describe_repeats(rows, key, found)}; they were read as separate runs"
-            return rows.table.warn("duplicate-rows", f"{message}, since their scores differ")
+            rows.table.warn("duplicate-rows", f"{message}, since their scores differ")
+            return None
         found = copies
-    raise rows.table.error(int(found[0][1]), f"{describe_repeats(rows, key, found)}; {advice}")
+    return rows.table.error(int(found[0][1]), f"{describe_repeats(rows, key, found)}; {advice}")
 
 
 def _run_at(
