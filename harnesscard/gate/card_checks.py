@@ -6,7 +6,6 @@ from typing import Any
 
 from harnesscard import pointers
 from harnesscard.card import sources
-from harnesscard.card.disclosure import governing_claim
 from harnesscard.card.document import Document, read_document
 from harnesscard.card.locating import in_file_order, locate
 from harnesscard.card.model import Card
@@ -14,7 +13,7 @@ from harnesscard.card.problems import Fault, Problem, quoted
 from harnesscard.card.validation import faults_of
 from harnesscard.card.writing import inline
 from harnesscard.findings import Finding
-from harnesscard.gate.constraints import ANNOTATIONS, is_open, meets
+from harnesscard.gate.constraints import ANNOTATIONS, is_open, meets, value_at
 from harnesscard.gate.folder import CARD_NAMES, Folder, refusal
 from harnesscard.gate.policy import Policy
 from harnesscard.results.cards import is_inside
@@ -72,7 +71,7 @@ def _layout_findings(folder: Folder) -> Iterator[Finding]:
 
 def _policy_faults(card: Card, policy: Policy, unsettled: set[str]) -> Iterator[Fault]:
     def is_gap(pointer: str) -> bool:
-        return governing_claim(card, pointer) is None
+        return value_at(card, pointer) is None
 
     def is_settled(pointer: str) -> bool:
         return pointers.split(pointer)[0] not in unsettled
@@ -93,7 +92,7 @@ def _policy_faults(card: Card, policy: Policy, unsettled: set[str]) -> Iterator[
 
 
 def _unmet(card: Card, pointer: str, constraint: Any, truth: bool | None) -> Problem:
-    value = governing_claim(card, pointer)
+    value = value_at(card, pointer)
     said = "is not disclosed" if value is None else f"is {quoted(inline(value))}"
     what = f"{quoted(pointer)} {said}, and the policy wants {_demand(constraint)}"
     if isinstance(constraint, dict) and (reason := constraint.get("description")):
@@ -106,8 +105,8 @@ def _unmet(card: Card, pointer: str, constraint: Any, truth: bool | None) -> Pro
 
 
 def _demand(constraint: Any) -> str:
-    if isinstance(constraint, bool):
-        return "a fixed value" if constraint else "no such value"
+    if constraint is True:
+        return "a fixed value"
     keywords = {key: value for key, value in constraint.items() if key not in ANNOTATIONS}
     if not keywords.keys() <= {*_WORDING, "enum"}:
         return f"it to meet `{inline(keywords)}`"

@@ -14,7 +14,7 @@ from harnesscard import pointers
 from harnesscard.card.disclosure import governing_claim
 from harnesscard.card.fields import shape_at
 from harnesscard.card.fingerprint import canonical
-from harnesscard.card.model import Card
+from harnesscard.card.model import Card, claim
 from harnesscard.card.words import (
     NAMED_MAPS,
     NONE,
@@ -44,7 +44,21 @@ KEYWORDS_OF_TYPE = {
 
 def meets(card: Card, pointer: str, constraint: Any) -> Truth:
     """Tell whether what a card claims at a pointer meets a constraint."""
-    return _evaluate(constraint, governing_claim(card, pointer), pointer)
+    return _evaluate(constraint, value_at(card, pointer), pointer)
+
+
+def value_at(card: Card, pointer: str) -> Any:
+    """Return the value that a policy judges at a pointer, or None if it is not disclosed."""
+    return claim(card, pointer) if is_extension(pointer) else governing_claim(card, pointer)
+
+
+def is_extension(pointer: str) -> bool:
+    """Tell whether a pointer is among the extensions, where words and sets mean nothing."""
+    return pointers.is_within(pointer, "/extensions")
+
+
+def _word(value: Any, pointer: str) -> str | None:
+    return value if isinstance(value, str) and not is_extension(pointer) else None
 
 
 def is_open(value: Any, pointer: str) -> bool:
@@ -52,7 +66,7 @@ def is_open(value: Any, pointer: str) -> bool:
     if is_custom(value):
         shape = shape_at(pointer)
         return shape is not None and shape.takes_custom
-    return value in (PER_TASK, PER_MODEL, PROVIDER_DEFAULT)
+    return _word(value, pointer) in (PER_TASK, PER_MODEL, PROVIDER_DEFAULT)
 
 
 def _all(truths: Iterable[Truth]) -> Truth:
@@ -121,17 +135,17 @@ def _equalities(constraint: dict[str, Any], value: Any, pointer: str) -> Iterato
             return {key: as_set(member) for key, member in value.items()}
         return sorted(value, key=canonical) if isinstance(value, list) else value
 
-    form = canonical if pointer.startswith("/extensions/") else lambda v: canonical(as_set(v))
+    form = canonical if is_extension(pointer) else lambda v: canonical(as_set(v))
     holds_open = any(is_open(member, at) for at, member in pointers.walk(value, pointer))
     lists = [[constraint["const"]]] if "const" in constraint else []
     for listed in (*lists, *([constraint["enum"]] if "enum" in constraint else [])):
         yield form(value) in map(form, listed) or (None if holds_open else False)
 
 
-def _check_number(part: dict[str, Any], value: Any, _pointer: str) -> Truth:
-    if value == UNLIMITED:
+def _check_number(part: dict[str, Any], value: Any, pointer: str) -> Truth:
+    if _word(value, pointer) == UNLIMITED:
         return "multipleOf" not in part and _plainly(part, math.inf)
-    number = 0 if value == NONE else value
+    number = 0 if _word(value, pointer) == NONE else value
     return _plainly(part, number) if is_number(number) else None
 
 
@@ -140,7 +154,7 @@ def _check_string(part: dict[str, Any], value: Any, _pointer: str) -> Truth:
 
 
 def _check_array(part: dict[str, Any], value: Any, pointer: str) -> Truth:
-    items = [] if value == NONE else value
+    items = [] if _word(value, pointer) == NONE else value
     if not isinstance(items, list):
         return None
     truths: list[Truth] = [
@@ -155,12 +169,13 @@ def _check_array(part: dict[str, Any], value: Any, pointer: str) -> Truth:
 def _check_object(part: dict[str, Any], value: Any, pointer: str) -> Truth:
     named = part.get("properties", {})
     # A name that a map lacks is absent. A field that an object lacks is undisclosed.
-    lists_all = pointer in NAMED_MAPS or pointer.startswith("/extensions/")
-    if value in (NONE, UNLIMITED) and not lists_all:
+    lists_all = pointer in NAMED_MAPS or is_extension(pointer)
+    word = _word(value, pointer)
+    if word in (NONE, UNLIMITED) and not lists_all:
         members, lists_all = dict.fromkeys(named, value), True
         present: dict[str, Any] = {}
-    elif value == NONE or isinstance(value, dict):
-        members = present = {} if value == NONE else value
+    elif word == NONE or isinstance(value, dict):
+        members = present = {} if word == NONE else value
     else:
         return None
     truths = [

@@ -9,7 +9,7 @@ from harnesscard.files import FileError
 from harnesscard.findings import Finding, Severity
 from harnesscard.results.cards import is_inside
 
-CARD_NAMES = ("card.yaml", "card.yml", "card.json", "harnesscard.yaml")
+CARD_NAMES = ("card.yaml", "card.yml", "card.json", "harnesscard.yaml", "harnesscard.yml")
 TRAJECTORIES = "trajectories"
 
 

@@ -16,12 +16,12 @@ from harnesscard.card.problems import Fault, Problem, quoted
 from harnesscard.card.schemas import core_profile
 from harnesscard.card.shapes import Shape
 from harnesscard.card.validation import faults_of
-from harnesscard.card.words import NAMED_MAPS, is_custom, is_number
+from harnesscard.card.words import NAMED_MAPS, UNDISCLOSED, is_custom, is_number
 from harnesscard.card.writing import inline
 from harnesscard.errors import InputError
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
-from harnesscard.gate.constraints import ANNOTATIONS, KEYWORDS_OF_TYPE
+from harnesscard.gate.constraints import ANNOTATIONS, KEYWORDS_OF_TYPE, is_extension
 from harnesscard.results.completing import read_task_list
 from harnesscard.text import closest, series
 
@@ -104,16 +104,32 @@ def _field_problems(data: dict[str, Any]) -> Iterator[Problem]:
             yield from _pointer_problems(pointer, f"/require_disclosed/{index}")
     for pointer, constraint in data.get("constraints", {}).items():
         at = pointers.join("/constraints", pointer)
-        yield from list(_pointer_problems(pointer, at)) or _constraint_problems(
-            constraint, pointer, at
+        yield from (
+            [*_pointer_problems(pointer, at)]
+            or [*_constraint_problems(constraint, pointer, at)]
+            or [*_never_met(constraint, pointer, at)]
         )
+
+
+def _shape(pointer: str) -> Shape | None:
+    return None if is_extension(pointer) else shape_at(pointer)
+
+
+def _never_met(constraint: Any, pointer: str, at: str) -> Iterator[Problem]:
+    if constraint is False:
+        ban = inline({"not": {"required": pointers.split(pointer)[-1:]}})
+        advice = f"to forbid a name in a map, give the map the constraint {quoted(ban)}"
+        yield Problem(at, "no card meets `false`, not even one that lacks this", advice)
 
 
 def _pointer_problems(pointer: str, at: str) -> Iterator[Problem]:
     if any(pointers.is_within(pointer, section) for section in _NOT_CLAIMS):
         what = f"{quoted(pointer)} is not among a card's claims"
         yield Problem(at, what, "name a field of `harness`, `models` or a layer", on_key=True)
-    elif not pointer.startswith("/extensions/") and shape_at(pointer) is None:
+    elif (above := _shape(pointers.parent(pointer))) and "array" in above.types:
+        what = "the items of a set have no order"
+        yield Problem(at, what, "name the set, and use `items` or `contains`", on_key=True)
+    elif not is_extension(pointer) and shape_at(pointer) is None:
         meant = closest(pointer, fields())
         advice = f"did you mean `{meant}`?" if meant else "`harnesscard explain` lists them"
         yield Problem(at, f"{quoted(pointer)} is not a field of a card", advice, on_key=True)
@@ -121,8 +137,8 @@ def _pointer_problems(pointer: str, at: str) -> Iterator[Problem]:
 
 def _constraint_problems(constraint: Any, pointer: str, at: str) -> Iterator[Problem]:
     """Yield the slips that would pass every card, or none."""
+    shape = _shape(pointer)
     if not isinstance(constraint, dict):
-        shape = None if pointer.startswith("/extensions/") else shape_at(pointer)
         if shape is not None and "boolean" in shape.types:
             word = inline(constraint)
             what = f"`{word}` here means {'any' if constraint else 'no'} value, not that one"
@@ -137,11 +153,13 @@ def _constraint_problems(constraint: Any, pointer: str, at: str) -> Iterator[Pro
     for keyword in ("then", "else") if "if" not in constraint else ():
         if keyword in constraint:
             yield Problem(f"{at}/{keyword}", f"`{keyword}` does nothing without `if`", on_key=True)
+    if "if" in constraint and not constraint.keys() & {"then", "else"}:
+        yield Problem(f"{at}/if", "`if` does nothing without `then` or `else`", on_key=True)
     try:
         re.compile(constraint.get("pattern", ""))
     except (re.error, OverflowError, RecursionError) as error:
         yield Problem(f"{at}/pattern", f"this is not a regular expression ({error})")
-    if not pointer.startswith("/extensions/") and (shape := shape_at(pointer)) is not None:
+    if shape is not None:
         yield from _misfits(constraint, pointer, shape, at)
     for keys, part, subject in _parts(constraint, pointer):
         yield from _constraint_problems(part, subject, pointers.join(at, *keys))
@@ -170,7 +188,9 @@ def _misfits(constraint: dict[str, Any], pointer: str, shape: Shape, at: str) ->
     values = {f"{at}/enum/{n}": value for n, value in enumerate(constraint.get("enum", ()))}
     values |= {f"{at}/const": constraint["const"]} if "const" in constraint else {}
     for place, value in values.items():
-        if not _can_hold(shape, value, pointer):
+        if value == UNDISCLOSED:
+            yield Problem(place, "an undisclosed value meets no constraint", "remove this")
+        elif not _can_hold(shape, value, pointer):
             yield Problem(place, f"no card has {quoted(inline(value))} there", holds)
     if shape.members:
         for name in (*constraint.get("properties", ()), *constraint.get("required", ())):
@@ -187,5 +207,7 @@ def _can_hold(shape: Shape, value: Any, pointer: str) -> bool:
         is_digest = shape.keyword("pattern") and re.search(shape.keyword("pattern"), value)
         is_word = value in (*shape.words, *inherited) or (is_custom(value) and shape.takes_custom)
         return bool(is_word or is_free_text or is_digest)
+    if isinstance(value, list) and "array" in shape.types and (item := shape_at(f"{pointer}/0")):
+        return bool(value) and all(_can_hold(item, each, f"{pointer}/0") for each in value)
     kinds = {bool: {"boolean"}, list: {"array"}, dict: {"object"}, type(None): set[str]()}
     return bool(kinds.get(type(value), {"number", "integer"}) & set(shape.types))

@@ -2,12 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from harnesscard import pointers
 from harnesscard.audit.names import letters
-from harnesscard.card.model import Card
+from harnesscard.card.model import Card, claim
 from harnesscard.card.problems import quoted
+from harnesscard.card.words import is_number
 from harnesscard.findings import Finding
+from harnesscard.gate.constraints import is_open
 from harnesscard.gate.folder import refusal
 from harnesscard.gate.policy import Policy
 from harnesscard.gate.result_files import Submitted
@@ -26,10 +30,12 @@ def check_results(results: Submitted, card: Card | None, policy: Policy) -> Subm
         return results
     if mixed := [*_mixed(runs, path)]:
         return results._replace(runs=[], findings=[*findings, *mixed])
+    findings = [*findings, *_claim_findings(runs)]
     for run in runs:
-        findings = [*findings, *check_claim(run), *explain_headline(run)]
-    if card is not None and not (kind == "record" and runs[0].card):
-        findings += _against_card(runs[0], card, path)
+        findings += explain_headline(run)
+        # The audit holds a tool's own record against the card.
+        if card is not None and not (kind == "record" and run.card):
+            findings += [*_against_card(run, card, path), *_settings_findings(run, card, path)]
     if runs[0].model is None:
         message = "these results do not name their model; `harnesscard tag` writes a file that does"
         findings.append(warning("unstated-model", message, str(path)))
@@ -42,6 +48,28 @@ def rows_of(runs: list[Run]) -> list[Row]:
     return [row for run in runs for row in run.rows]
 
 
+def _claim_findings(runs: list[Run]) -> list[Finding]:
+    """One claim on every row of several runs may be that of their mean."""
+    pooled = replace(runs[0], rows=tuple(rows_of(runs)))
+    is_shared = bool(pooled.rows) and len({run.claimed_score for run in runs}) == 1
+    each = [finding for run in runs for finding in check_claim(run)]
+    return [*check_claim(pooled)] if each and is_shared else each
+
+
+def _settings_findings(run: Run, card: Card, path: Path) -> Iterator[Finding]:
+    for name, used in run.settings.items():
+        pointer = pointers.join("/models/primary", name)
+        fixed = claim(card, pointer)
+        if fixed is None or is_open(fixed, pointer) or is_number(used) != is_number(fixed):
+            continue
+        if (used.lower() if isinstance(used, str) else used) != fixed:
+            message = (
+                f"the results give {shown(name)} as {shown(str(used))}, and the card fixes it at "
+                f"`{fixed}`; if it is chosen for each model, the card should say `per_model`"
+            )
+            yield refusal("contradicted-claim", message, path, pointer)
+
+
 def _against_card(run: Run, card: Card, path: Path) -> Iterator[Finding]:
     if run.card and run.card.fingerprint != card.fingerprint:
         message = (
@@ -52,6 +80,11 @@ def _against_card(run: Run, card: Card, path: Path) -> Iterator[Finding]:
     name = card.get("/harness/name")
     if run.harness and not run.card and letters(name) not in letters(run.harness):
         message = f"the results name the harness {shown(run.harness)}, and the card {shown(name)}"
+        yield warning("other-harness", message, str(path))
+    version = claim(card, "/harness/version")
+    stated = None if run.card else run.harness_version
+    if version and stated and stated.removeprefix("v") != version.removeprefix("v"):
+        message = f"the results name the version {shown(stated)}, and the card {shown(version)}"
         yield warning("other-harness", message, str(path))
     if unread := unread_marks(run):
         message = f"the run also sets {listed(unread)}, which no field of a card is checked against"
@@ -74,7 +107,7 @@ def _mixed(runs: list[Run], path: Path) -> Iterator[Finding]:
 def _task_findings(runs: list[Run], policy: Policy, path: Path) -> Iterator[Finding]:
     rows = [row for row in rows_of(runs) if (row.score, row.error) != (None, MISSING)]
     if not rows_of(runs):
-        if policy.tasks or policy.min_trials:
+        if policy.tasks or policy.min_trials or policy.require_trajectories:
             message = "there is a score but no rows; the policy wants a row for each attempt"
             yield refusal("missing-tasks", message, path)
         return
@@ -103,7 +136,7 @@ def _skipped_trials(runs: list[Run], path: Path) -> Iterator[Finding]:
         gaps = sorted(task for task, own in numbers.items() if max(own) > len(own))
         if gaps and len(set(map(frozenset, numbers.values()))) > 1:
             message = f"trial numbers are skipped for {listed(gaps)}; every attempt needs its row"
-            yield warning("doubtful-rows", message, str(path))
+            yield warning("doubtful-results", message, str(path))
 
 
 def _verdict_findings(runs: list[Run], path: Path) -> Iterator[Finding]:

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 from harnesscard import adapters
 from harnesscard.adapters.discovery import may_hold_results
+from harnesscard.adapters.source import RAISE_LIMIT
 from harnesscard.audit.confinement import ConfinedSource
 from harnesscard.errors import CardError, InputError
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
-from harnesscard.gate.advice import without_options
 from harnesscard.gate.folder import Folder, refusal
 from harnesscard.results.messages import NotResultsError, listed, shown
 from harnesscard.results.options import ReadOptions
@@ -22,6 +22,7 @@ from harnesscard.tag import read_runs
 # A `record` is a tool's own results that also hold its settings, and so can be audited.
 Kind = Literal["ours", "native", "record"]
 _SUBFOLDER = "results"
+_OPTIONS = "give reading options to `harnesscard tag`, and submit the file that it writes"
 
 
 class Submitted(NamedTuple):
@@ -55,18 +56,28 @@ def find_results(folder: Folder, tasks: tuple[str, ...] | None, max_size: int) -
     return Submitted(folder.path, "ours", [], [refusal("submission-layout", message, folder.path)])
 
 
+def _with_where_options_go(finding: Finding) -> Finding:
+    """The readers advise options, and the gate takes none from a submitter."""
+    if " --" not in finding.message.replace(RAISE_LIMIT, ""):
+        return finding
+    return replace(finding, message=f"{finding.message} ({_OPTIONS})")
+
+
 class _Reader:
     """Reads what is meant as results, and notes why a table was not."""
 
     def __init__(self, folder: Folder, tasks: tuple[str, ...] | None, max_size: int) -> None:
         self._folder, self._tasks, self._max_size = folder, tasks, max_size
+        self._options = ReadOptions(
+            confine=folder.path, max_size=max_size, needs_harness=False, repeats_fatal=False
+        )
         self.passed_over: list[str] = []
 
     def read_all(self, paths: list[Path]) -> list[Submitted]:
         strays = self._folder.strays
         safe = (path for path in paths if not any(stray.is_relative_to(path) for stray in strays))
         return [
-            one._replace(findings=[*map(without_options, one.findings)])
+            one._replace(findings=[*map(_with_where_options_go, one.findings)])
             for one in map(self._read, safe)
             if one is not None
         ]
@@ -86,12 +97,20 @@ class _Reader:
         except InvalidResultsError as error:
             return Submitted(path, kind, [error.run] if error.run else [], list(error.findings))
         except CardError as error:
-            return Submitted(path, kind, [], list(error.findings))
+            return Submitted(path, kind, self._without_cards(path), list(error.findings))
         except InputError as error:
             finding = refusal("unreadable-results", str(error), path)
             if isinstance(error, FileError):
                 finding = replace(finding, message=error.cause, file=error.path, line=error.line)
-            return Submitted(path, kind, [], [finding])
+            return Submitted(path, kind, self._without_cards(path), [finding])
+
+    def _without_cards(self, path: Path) -> list[Run]:
+        """A fault in the card that a table names must hide none in its rows."""
+        options = replace(self._options, columns={"card": "", "fingerprint": ""})
+        with suppress(InputError):
+            if self._kind(path) == "ours":
+                return read_runs(path, options).runs
+        return []
 
     def _kind(self, path: Path) -> Kind:
         source = ConfinedSource(path, self._max_size, self._folder.path)
@@ -100,11 +119,11 @@ class _Reader:
         return "native" if adapters.find(source, "draft") is None else "record"
 
     def _runs(self, path: Path, kind: Kind) -> Reading:
-        options = ReadOptions(confine=self._folder.path, max_size=self._max_size)
+        options = self._options
         if kind == "ours":
             # A table may name its card by fingerprint alone.
             cards = None if looks_tagged(path) else self._folder.path
-            return read_runs(path, replace(options, needs_harness=False, cards=cards))
+            return read_runs(path, replace(options, cards=cards))
         if self._folder.strays:
             # A tool's reader also opens the files beside the one that it is given.
             return Reading([], [])

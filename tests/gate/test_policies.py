@@ -71,6 +71,11 @@ def test_a_word_meets_no_constraint_that_does_not_name_it(constraint, word):
         (f"constraints: {{{STEPS}: {{minimum: 9, maximum: 5}}}}", "above `maximum`"),
         ("constraints: {/tool/open_list: true}", "`{const: true}`"),
         ("constraints: {/tool/open_list: false}", "`{const: false}`"),
+        (f"constraints: {{{STEPS}: {{if: {{const: 5}}}}}}", "without `then`"),
+        ("constraints: {/tool/tools/web: false}", 'required: ["web"]'),
+        ("constraints: {/context/cache/0: {const: prompt}}", "have no order"),
+        ("constraints: {/context/cache: {not: {const: [promt]}}}", "no card has"),
+        ("constraints: {/execution/network: {enum: [none, undisclosed]}}", "meets no constraint"),
         ("tasks: gone.txt", "no such file"),
     ],
 )

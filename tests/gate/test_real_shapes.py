@@ -76,6 +76,14 @@ def test_advice_to_give_an_option_says_which_command_takes_it(decision, bare, ta
         assert "--" not in found["message"] or "`harnesscard tag`" in found["message"]
 
 
+def test_duplicate_rows_in_a_table_hide_no_other_reason(gate, bare, tmp_path):
+    (bare / "r.csv").write_text("model,task,trial,score\nm,a,1,1\nm,a,1,1\nm,x,1,0\n")
+    (tmp_path / "all.txt").write_text("a\nb\n")
+    errors = gate(bare, "tasks: all.txt\nmin_trials: 2")
+    assert rules(errors) == ["duplicate-rows", "missing-tasks", "unknown-tasks", "too-few-trials"]
+    assert errors[0]["line"] == 3
+
+
 def test_a_table_that_is_passed_over_is_named(gate, bare):
     (bare / "r.csv").write_text("model,task,f1\nm,a,1\n")
     (error,) = gate(bare, "")
