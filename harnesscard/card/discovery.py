@@ -14,7 +14,7 @@ _NAME = re.compile(r"(.+\.|\.)?harnesscard\.ya?ml")
 _NOT_OURS = {"node_modules", "site-packages", "__pycache__"}
 
 # A card with a syntax error must be found too, so these look at the text and do not parse it.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\[\]{}]')
+_STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\\n]++|\\.)*)"|[\[\]{}]')
 _YAML_KEY = re.compile(r"""^["']?(\w+)["']?[ \t]*:[ \t]*["']?([\w/.-]*)""", re.MULTILINE)
 _JSON_VALUE = re.compile(r'\s*:\s*"?([\w/.-]*)')
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-_PLAIN = re.compile(r"[A-Za-z_/][\w./+-]*(?::?[\w./+-]+| [\w./+()'-]+){0,200}+", re.ASCII)
+_PLAIN = re.compile(r"[A-Za-z_/][\w./+-]*+(?>(?::?[\w./+-]+| [\w./+()'-]+){0,200})", re.ASCII)
 _RESERVED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _ONE_LINE = 60

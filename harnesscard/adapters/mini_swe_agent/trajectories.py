@@ -27,7 +27,7 @@ from harnesscard.trajectories.record import Call, Cut, Kind, Limit, Step, Trajec
 from harnesscard.trajectories.recorder import Recorder
 
 _SHOWS = frozenset(Kind) - {Kind.FAILED_VALIDATION, Kind.REJECTED_PATCH}
-_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n([^\n]*+(?:\n(?!```)[^\n]*+)*+)\n```")
+_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n([^\n]*+(?>(?:\n(?!```)[^\n]*+)*))\n```")
 _EXIT_CODE = re.compile(r'<returncode>(-?\d{1,9})</returncode>|"returncode": (-?\d{1,9})')
 _ELIDED = re.compile(r'<elided_chars>\s*(\d{1,15}) characters elided|"elided_chars": (\d{1,15})')
 _SECONDS = re.compile(r"timed out after (\d+(?:\.\d+)?) ?s")
