@@ -4,45 +4,64 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from benchmarks.common import ROOT, compare, machine, program, publish
 
 SCHEMA = ROOT / "schemas" / "1.0" / "card.schema.json"
 CARD = ROOT / "tests" / "fixtures" / "card.yaml"
-# The number of cards, the rounds, and the most that lint may take of the other's time.
-CASES = ((1, 8, 0.35), (1000, 4, 0.10))
 
 
-def write_cards(folder: Path, number: int) -> list[Path]:
+class Case(NamedTuple):
+    """`target` is the most that lint may take of the other's time."""
+
+    label: str
+    number: int
+    rounds: int
+    target: float | None
+    left_out: str = ""
+
+
+CASES = (
+    Case("1", 1, rounds=8, target=0.35),
+    Case("1,000", 1000, rounds=3, target=0.10),
+    Case("1,000, each with a warning", 1000, rounds=2, target=None, left_out="  memory: none\n"),
+)
+
+
+def write_cards(folder: Path, case: Case) -> list[Path]:
     """Write cards that all differ, so that no cache can answer for another."""
-    paths = [folder / f"card-{index}.yaml" for index in range(number)]
+    text = CARD.read_text().replace(case.left_out, "")
+    paths = [folder / f"card-{index}.yaml" for index in range(case.number)]
     for index, path in enumerate(paths):
-        path.write_text(CARD.read_text().replace("max_steps: 250", f"max_steps: {index + 1}"))
+        path.write_text(text.replace("max_steps: 250", f"max_steps: {index + 1}"))
     return paths
 
 
 def main() -> None:
     rows, missed = [], False
-    for number, rounds, target in CASES:
+    for case in CASES:
         with tempfile.TemporaryDirectory() as folder:
-            cards = write_cards(Path(folder), number)
+            cards = write_cards(Path(folder), case)
             lint = [program("harnesscard"), "lint", *cards]
             check = [program("check-jsonschema"), "--schemafile", SCHEMA, *cards]
             # A shared machine's speed drifts. The long command averages that out, and the short
             # one needs more turns around it to do the same.
-            costs = compare([lint, lint, check, lint, lint], rounds, summary=fmean)
+            costs = compare([lint, lint, check, lint, lint], case.rounds, summary=fmean)
         theirs = costs.pop(2).cpu_seconds
         ours = fmean(cost.cpu_seconds for cost in costs)
-        missed |= ours / theirs > target
+        missed |= case.target is not None and ours / theirs > case.target
         times = f"{ours:.2f} s | {theirs:.2f} s"
-        rows.append(f"| {number:,} | {times} | **{ours / theirs:.2f}** | {target:.2f} |")
+        target = f"{case.target:.2f}" if case.target else "none"
+        rows.append(f"| {case.label} | {times} | **{ours / theirs:.2f}** | {target} |")
     table = [
         "| Cards | `harnesscard lint` | check-jsonschema | Ratio | Target |",
         "|--:|--:|--:|--:|--:|",
         *rows,
         "",
-        "Mean CPU time of the whole command, start-up included, on valid cards that disclose all "
-        f"43 core fields. Both use the same schema. `python -m benchmarks.lint`, on {machine()}.",
+        "Mean CPU time of the whole command, start-up included, with the same schema. The cards "
+        "disclose all 43 core fields, or 42 in the last row. A finding needs its line and column, "
+        f"which takes a second parse. `python -m benchmarks.lint`, on {machine()}.",
     ]
     publish("docs/performance.md", "lint", "\n".join(table))
     if missed:

@@ -13,6 +13,8 @@ from click.testing import CliRunner
 
 from harnesscard.card.configs import parse_config
 from harnesscard.card.document import decode_document
+from harnesscard.card.parsing import parse_yaml
+from harnesscard.card.shortcut import read_everyday_yaml
 from harnesscard.cli import main
 from harnesscard.errors import InputError
 from harnesscard.rules.linting import fix_document, lint_document
@@ -126,5 +128,8 @@ def _parse(raw: bytes) -> None:
     """The loader alone takes a hundred times more inputs a second than a command does."""
     document, _ = fix_document(decode_document(raw, "card.yaml"), RULES, repairs=True, drift=False)
     lint_document(document, RULES)
+    if data := read_everyday_yaml(document.text):
+        parsed = parse_yaml(document.text)
+        assert (repr(data), parsed.faults) == (repr(parsed.data), [])
     with suppress(InputError):
         parse_config(document.text, "config.yaml")

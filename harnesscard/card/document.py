@@ -11,9 +11,11 @@ from typing import Any
 
 from harnesscard import pointers
 from harnesscard.card.events import line_starts
-from harnesscard.card.parsing import MAX_DEPTH, NUMBER_ADVICE, parse_yaml, why_not_json
-from harnesscard.card.places import Node, span_of
+from harnesscard.card.parsing import MAX_DEPTH, parse_yaml
+from harnesscard.card.places import Node, places_in, span_of
 from harnesscard.card.problems import FatalFaultError, Fault, Position, Problem, Span, quoted
+from harnesscard.card.scalars import NUMBER_ADVICE, why_not_json
+from harnesscard.card.shortcut import read_everyday_yaml
 from harnesscard.files import (
     MIB,
     Encoding,
@@ -119,6 +121,9 @@ class Document:
 def parse_document(text: str, name: str | None, path: Path | None = None) -> Document:
     """Parse a text by the card's YAML rules."""
     document = Document(name, text, path)
+    if data := read_everyday_yaml(text):
+        document.data, document.places = data, lambda: places_in(text)
+        return document
     try:
         document.data, document.faults, document.places = parse_yaml(text)
     except FatalFaultError as error:

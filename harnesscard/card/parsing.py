@@ -4,7 +4,6 @@ ruamel.yaml's own loaders keep no positions in safe mode, are slow in round-trip
 on deep nesting.
 """
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from itertools import tee
@@ -23,12 +22,11 @@ from harnesscard import pointers
 from harnesscard.card.events import NextEvent, parse_with
 from harnesscard.card.places import Node, place, span_of
 from harnesscard.card.problems import FatalFaultError, Fault, Fix, Problem, quoted
-from harnesscard.card.scalars import config_value, core_value, is_always_text
+from harnesscard.card.scalars import NUMBER_ADVICE, config_value, core_value, why_not_json
 from harnesscard.files import MIB, describe_size
 
 MAX_DEPTH = 64
 MAX_EXPANDED_SIZE = 8 * MIB
-MAX_EXACT_INTEGER = 2**53 - 1
 
 _TAG = "tag:yaml.org,2002:"
 _TYPES_OF_TAG = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
@@ -55,15 +53,6 @@ def parse_yaml(text: str, lenient: bool = False) -> Parsed:
         return Parsed(data, list(builder.faults), lambda: builder.places(replay))
 
     return parse_with(text, build)
-
-
-def _is_word(event: Any) -> bool:
-    """Tell whether an event is text that needs no check, as most of a card is."""
-    return (
-        type(event) is ScalarEvent
-        and event.anchor is event.ctag is None
-        and is_always_text(event.value)
-    )
 
 
 class _Builder:
@@ -146,7 +135,7 @@ class _Builder:
     def sequence(self) -> list[Any]:
         items: list[Any] = []
         while type(event := self.next_event()) is not SequenceEndEvent:
-            items.append(event.value if _is_word(event) else self.member(str(len(items)), event))
+            items.append(self.member(str(len(items)), event))
         self.last_end = event
         return items
 
@@ -154,11 +143,9 @@ class _Builder:
         data: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         key_events: dict[str, Any] = {}
-        next_event = self.next_event
-        while type(key_event := next_event()) is not MappingEndEvent:
-            key = key_event.value if _is_word(key_event) else self.key(key_event)
-            event = next_event()
-            value = event.value if _is_word(event) else self.member(key, event)
+        while type(key_event := self.next_event()) is not MappingEndEvent:
+            key = self.key(key_event)
+            value = self.member(key, self.next_event())
             if key == "<<" and not key_event.style:
                 merged = self.merge(key_event, value) | merged
             elif key in data and not self.lenient:
@@ -247,15 +234,3 @@ class _Builder:
         pointer = pointers.join("", *self.path, *([] if key is None else [key]))
         problem = Problem(pointer, what, advice, span=span_of(event, event))
         self.faults.append(Fault(rule, problem))
-
-
-NUMBER_ADVICE = "write a plain number, `unlimited` for no cap, or text in quotes"
-
-
-def why_not_json(value: Any) -> str | None:
-    """Say why a number would not mean the same to every JSON reader."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return "is not a finite number"
-    if isinstance(value, int) and abs(value) > MAX_EXACT_INTEGER:
-        return "is too large for JSON to hold exactly"
-    return None

@@ -1,8 +1,11 @@
 """What an unquoted YAML scalar means."""
 
+import math
 import re
 from functools import lru_cache
 from typing import Any
+
+NUMBER_ADVICE = "write a plain number, `unlimited` for no cap, or text in quotes"
 
 _CORE_WORDS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -21,6 +24,7 @@ _NUMBER = re.compile(
 _GROUPED_DIGITS = re.compile(r"[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?")
 # Past this, Python refuses to convert, and the value is out of JSON's range anyway.
 _MOST_DIGITS = 400
+_LARGEST_EXACT_INTEGER = 2**53 - 1
 
 
 @lru_cache(maxsize=2048)
@@ -45,7 +49,10 @@ def config_value(text: str) -> Any:
     return core_value(text.replace("_", "") if _GROUPED_DIGITS.fullmatch(text) else text)
 
 
-@lru_cache(maxsize=2048)
-def is_always_text(text: str) -> bool:
-    """Tell whether a scalar is ASCII, and is text in a card and in a config alike."""
-    return text.isascii() and type(config_value(text)) is str
+def why_not_json(value: Any) -> str | None:
+    """Say why a number would not mean the same to every JSON reader."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return "is not a finite number"
+    if isinstance(value, int) and abs(value) > _LARGEST_EXACT_INTEGER:
+        return "is too large for JSON to hold exactly"
+    return None
