@@ -1,5 +1,6 @@
 """The `harnesscard` command. Each subcommand is imported only when it is called."""
 
+import atexit
 import gc
 import io
 import os
@@ -71,6 +72,7 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
         # Commands make many short-lived objects and few cycles, so most collections find nothing.
         gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

@@ -1,6 +1,5 @@
 """`harnesscard lint`."""
 
-import gc
 from functools import cache
 from pathlib import Path
 
@@ -63,8 +62,6 @@ def command(
             return select_rules(select, ignore)
         return select_rules(settings.select, [*settings.ignore, *ignore])
 
-    # Otherwise the collector walks every imported module again and again, and once more at exit.
-    gc.freeze()
     finder = SettingsFinder()
     files = gather(paths or ["."], lambda card: finder.for_card(card).excludes(card))
     findings: list[Finding] = []

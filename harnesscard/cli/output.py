@@ -11,6 +11,7 @@ import click
 
 from harnesscard.cli.overwriting import spare_cards
 from harnesscard.files import write_whole
+from harnesscard.text import series
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,6 +24,8 @@ _FORMAT_OF_SUFFIX = {
     ".svg": "svg",
     ".tex": "latex",
 }
+# No command writes these, and text under such a name would open as a damaged file.
+_FOREIGN_SUFFIXES = {".csv", ".docx", ".pdf", ".png", ".xlsx"}
 
 
 def _checked_output(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
@@ -52,8 +55,13 @@ def format_option(*formats: str) -> Callable[[F], F]:
 
     def choose(context: click.Context, _option: click.Parameter, given: str | None) -> str:
         output = context.params.get("output")
-        implied = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
-        return given or (implied if implied in formats else None) or formats[0]
+        suffix = output.suffix.lower() if isinstance(output, Path) else ""
+        if given or suffix not in {*_FORMAT_OF_SUFFIX, *_FOREIGN_SUFFIXES}:
+            return given or formats[0]
+        if (implied := _FORMAT_OF_SUFFIX.get(suffix, "")) not in formats:
+            offered = series(formats, "or")
+            context.fail(f"this command writes no {suffix} file; choose --format {offered}")
+        return implied
 
     return click.option(
         "--format",

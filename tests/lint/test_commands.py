@@ -116,3 +116,13 @@ def test_no_report_replaces_a_card(cli, write_card, command):
     card = write_card()
     assert cli(command, card, "-o", card).exit_code == 2
     assert harnesscard.load(card).fingerprint == COMPLETE_FINGERPRINT
+
+
+@pytest.mark.parametrize("name", ["findings.pdf", "findings.html"])
+def test_a_suffix_that_the_command_cannot_write_needs_a_format(cli, typo, tmp_path, name):
+    refused = cli("lint", typo, "-o", tmp_path / name)
+    assert refused.exit_code == 2
+    assert "choose --format text, json, github or sarif" in refused.stderr
+    assert not (tmp_path / name).exists()
+    assert cli("lint", typo, "-o", tmp_path / name, "--format", "text").exit_code == 1
+    assert "max_step" in (tmp_path / name).read_text()
