@@ -1,24 +1,12 @@
 """What is fuzzed: for each kind of file, its seeds and the commands that read it."""
 
-import io
 import json
 import os
-import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from click.testing import CliRunner
-
 from harnesscard.card.configs import parse_config
-from harnesscard.card.document import decode_document
-from harnesscard.card.parsing import parse_yaml
-from harnesscard.card.shortcut import read_everyday_yaml
-from harnesscard.cli import main
-from harnesscard.errors import InputError
-from harnesscard.rules.linting import fix_document, lint_document
-from harnesscard.rules.selection import select_rules
 
 ROOT = Path(__file__).resolve().parent.parent
 REAL_DATA = Path(os.environ.get("HARNESSCARD_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -26,7 +14,8 @@ LARGEST_SEED = 70_000
 
 CARD = "tests/fixtures/card.yaml"
 BOARD = "examples/leaderboard"
-ENTRY = f"{BOARD}/submissions/accepted/shell-agent-model-b"
+ENTRY = f"{BOARD}/submissions/accepted/shell-agent-model-a"
+RELEASE = "tests/compatibility/releases/1.0"
 
 
 class Target(NamedTuple):
@@ -36,15 +25,24 @@ class Target(NamedTuple):
     commands: tuple[str, ...]
 
 
-RULES = select_rules()
 TARGETS = {
-    "yaml": Target(("fuzz/seeds/*.yaml",), ()),
+    "yaml": Target(("fuzz/seeds/*.yaml", f"{BOARD}/policy.yaml", f"{RELEASE}/policy.yaml"), ()),
     "card": Target(
-        (CARD, "examples/cards/h3*.yaml", "examples/cards/swe-agent.yaml"),
+        (CARD, "fuzz/seeds/slips.yaml", "examples/cards/h3*.yaml", "examples/cards/swe-agent.yaml"),
         ("lint --fix {}", "render {} --format latex", f"diff {CARD} {{}}"),
     ),
-    "policy": Target(
-        (f"{BOARD}/policy.yaml", "tests/fixtures/**/policy.yaml"), (f"gate {ENTRY} --policy {{}}",)
+    "policy": Target(("fuzz/seeds/policy.yaml",), (f"gate {ENTRY} --policy {{}}",)),
+    "submission": Target(
+        (
+            f"{ENTRY}/card.yaml",
+            f"{RELEASE}/results.json",
+            "fuzz/seeds/entry.*",
+            "real:results/[is]*/**/*.json",
+        ),
+        (
+            f"gate {{}} --policy {BOARD}/policy.yaml",
+            "gate {} --policy fuzz/seeds/policy.yaml --format json",
+        ),
     ),
     "config": Target(
         ("examples/configs/*/*.*", "real:configs/*/*.*"),
@@ -54,15 +52,20 @@ TARGETS = {
         ),
     ),
     "table": Target(
-        ("tests/fixtures/paper_runs.csv", "fuzz/seeds/*.[ctj]s*", "real:tables/*.csv"),
-        ("analyze {}", f"tag {{}} --card {CARD} --model m"),
+        (
+            "tests/fixtures/paper_runs.csv",
+            "fuzz/seeds/*.?sv",
+            "fuzz/seeds/*.jsonl",
+            "real:tables/*.csv",
+        ),
+        ("analyze {}", "analyze {} --format json", f"tag {{}} --card {CARD} --model m"),
     ),
     "results": Target(
         (
-            *("tests/fixtures/**/results.json", "examples/jobs/model-a/**/result.json"),
+            *("fuzz/seeds/entry.json", "examples/jobs/model-a/**/result.json"),
             *("real:results/[ies]*/**/*.json", "real:results/harbor/generated/*/*/result.json"),
         ),
-        ("validate {}", "analyze {}", f"tag {{}} --card {CARD} --model m"),
+        ("validate {}", "analyze {} --format json", f"tag {{}} --card {CARD} --model m"),
     ),
     "trajectory": Target(
         (
@@ -78,10 +81,13 @@ SUFFIXES = (".yaml", ".json", ".csv", ".jsonl", ".traj", ".toml", ".eval", ".tsv
 
 
 def seeds(name: str) -> Iterator[bytes]:
-    """Yield a target's first inputs. An input's first byte picks its suffix and its command."""
+    """Yield a target's first inputs."""
     for pattern in TARGETS[name].seeds:
         folder = REAL_DATA if pattern.startswith("real:") else ROOT
-        for path in sorted(folder.glob(pattern.removeprefix("real:"))):
+        paths = sorted(folder.glob(pattern.removeprefix("real:")))
+        if not paths and folder.exists():
+            raise FileNotFoundError(f"no seed matches {pattern}")
+        for path in paths:
             if path.suffix in SUFFIXES and not path.name.startswith("event-"):
                 yield from _seeds_of(path)
 
@@ -95,41 +101,3 @@ def _seeds_of(path: Path) -> Iterator[bytes]:
         if path.suffix == ".yaml":
             # JSON is YAML too, and is mutated by its structure.
             yield first + json.dumps(parse_config(raw.decode(), path)).encode()
-        elif path.suffix == ".eval":
-            yield from _stored(first, path)
-
-
-def _stored(first: bytes, path: Path) -> Iterator[bytes]:
-    """Yield a small archive uncompressed, so that a mutation can reach into its members."""
-    copy = io.BytesIO()
-    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(copy, "w") as stored:
-        if all(member.compress_type == zipfile.ZIP_DEFLATED for member in archive.infolist()):
-            for name in archive.namelist()[:4]:
-                stored.writestr(name, archive.read(name))
-    yield first + copy.getvalue()
-
-
-def run(name: str, data: bytes, folder: Path) -> None:
-    """Give an input to one of a target's commands. Whatever would be a traceback is raised."""
-    if not data:
-        return
-    choice, suffix = divmod(data[0], len(SUFFIXES))
-    if name == "yaml":
-        _parse(data[1:])
-        return
-    (path := folder / f"input{SUFFIXES[suffix]}").write_bytes(data[1:])
-    commands = TARGETS[name].commands
-    words = commands[choice % len(commands)].split()
-    words = [str(path if word == "{}" else ROOT / word if "/" in word else word) for word in words]
-    CliRunner().invoke(main, words, catch_exceptions=False)
-
-
-def _parse(raw: bytes) -> None:
-    """The loader alone takes a hundred times more inputs a second than a command does."""
-    document, _ = fix_document(decode_document(raw, "card.yaml"), RULES, repairs=True, drift=False)
-    lint_document(document, RULES)
-    if data := read_everyday_yaml(document.text):
-        parsed = parse_yaml(document.text)
-        assert (repr(data), parsed.faults) == (repr(parsed.data), [])
-    with suppress(InputError):
-        parse_config(document.text, "config.yaml")

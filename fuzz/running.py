@@ -1,0 +1,63 @@
+"""Give one input to a target, and raise if anything that must always hold does not."""
+
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from click.testing import CliRunner
+
+from fuzz.targets import ENTRY, ROOT, SUFFIXES, TARGETS
+from harnesscard.card.configs import parse_config
+from harnesscard.card.document import decode_document
+from harnesscard.card.parsing import parse_yaml
+from harnesscard.card.shortcut import read_everyday_yaml
+from harnesscard.cli import main
+from harnesscard.errors import InputError
+
+
+def run(name: str, data: bytes, folder: Path) -> None:
+    """An input's first byte picks its suffix and its command."""
+    if not data:
+        return
+    if name == "yaml":
+        _parse(data[1:])
+        return
+    choice, suffix = divmod(data[0], len(SUFFIXES))
+    if name == "submission":
+        path = _submission(folder / "entry", data[1:], SUFFIXES[suffix])
+    else:
+        (path := folder / f"input{SUFFIXES[suffix]}").write_bytes(data[1:])
+    commands = TARGETS[name].commands
+    words = commands[choice % len(commands)].split()
+    words = [str(path if word == "{}" else ROOT / word if "/" in word else word) for word in words]
+    result = CliRunner().invoke(main, words, color=True, catch_exceptions=False)
+    assert "\x1b" not in result.output, "an input's escape code reached the terminal"
+    assert name != "submission" or result.exit_code < 2, "a submission stopped the gate"
+    if words[-1] == "json" and result.exit_code < 2:
+        json.loads(result.stdout, parse_constant=_not_json)
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise AssertionError(f"the JSON output holds {constant}")
+
+
+def _submission(folder: Path, raw: bytes, suffix: str) -> Path:
+    """Return an honest submission, with the input as its card or its results."""
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(ROOT / ENTRY, folder)
+    if suffix != ".yaml":
+        (folder / "results.json").unlink()
+    (folder / ("card.yaml" if suffix == ".yaml" else f"results{suffix}")).write_bytes(raw)
+    return folder
+
+
+def _parse(raw: bytes) -> None:
+    """The parsers alone take far more inputs a second than a command does."""
+    text = decode_document(raw, "card.yaml").text
+    if quick := read_everyday_yaml(text):
+        parsed = parse_yaml(text)
+        assert (repr(quick), []) == (repr(parsed.data), parsed.faults), "the two parsers differ"
+    with suppress(InputError):
+        parse_config(text, "config.yaml")
