@@ -21,7 +21,15 @@ from ruamel.yaml.events import (
 from harnesscard import pointers
 from harnesscard.card.events import NextEvent, parse_with
 from harnesscard.card.places import Node, place, span_of
-from harnesscard.card.problems import FatalFaultError, Fault, Fix, Problem, quoted
+from harnesscard.card.problems import (
+    MOST_FAULTS,
+    TOO_MANY,
+    FatalFaultError,
+    Fault,
+    Fix,
+    Problem,
+    quoted,
+)
 from harnesscard.card.scalars import NUMBER_ADVICE, config_value, core_value, why_not_json
 from harnesscard.files import MIB, describe_size
 
@@ -49,10 +57,17 @@ def parse_yaml(text: str, lenient: bool = False) -> Parsed:
             return Parsed(_Builder(next_event, restore, lenient).document(), [], lambda: None)
         events, replay = tee(iter(next_event, None))
         builder = _Builder(events.__next__, restore, lenient)
-        data = builder.document()
+        try:
+            data = builder.document()
+        except _FloodError:
+            return Parsed(None, [*builder.faults, TOO_MANY], lambda: None)
         return Parsed(data, list(builder.faults), lambda: builder.places(replay))
 
     return parse_with(text, build)
+
+
+class _FloodError(Exception):
+    """There are more faults than anyone would read."""
 
 
 class _Builder:
@@ -169,9 +184,7 @@ class _Builder:
         key = self.text(event)
         if type(self.value(event)) is not str:
             what = f"the key {quoted(key)} is not text"
-            pointer = pointers.join("", *self.path, key)
-            problem = Problem(pointer, what, "put it in quotes", on_key=True, fix=Fix(key))
-            self.faults.append(Fault("unsupported-yaml", problem))
+            self.refuse(event, what, "put it in quotes", key=key, fix=Fix(key))
         return key
 
     def merge(self, key_event: Any, value: Any) -> dict[str, Any]:
@@ -201,7 +214,7 @@ class _Builder:
             value = text if event.style else self.plain_value(text)
         else:
             value = self.tagged(event, text)
-        if type(value) is not str and not self.lenient and (why := why_not_json(value)):
+        if not self.lenient and (why := why_not_json(value)):
             self.refuse(event, f"{quoted(text)} {why}", NUMBER_ADVICE, rule="invalid-value")
             value = None
         return value
@@ -230,7 +243,12 @@ class _Builder:
         advice: str,
         rule: str = "unsupported-yaml",
         key: str | None = None,
+        fix: Fix | None = None,
     ) -> None:
+        if self.lenient:
+            return
+        if len(self.faults) == MOST_FAULTS:
+            raise _FloodError
         pointer = pointers.join("", *self.path, *([] if key is None else [key]))
-        problem = Problem(pointer, what, advice, span=span_of(event, event))
+        problem = Problem(pointer, what, advice, key is not None, fix, span_of(event, event))
         self.faults.append(Fault(rule, problem))

@@ -29,6 +29,8 @@ _ENTRY = re.compile(
 _ITEMS = re.compile(_ITEM)
 _MEMBERS = re.compile(rf"({_KEY}): ({_ITEM}|{_LIST})")
 _DEEPEST = 16
+# The patterns keep a way back for every line, which on a huge text takes much memory.
+_LONGEST = 64 * 1024
 
 
 class _UnusualError(Exception):
@@ -38,7 +40,7 @@ class _UnusualError(Exception):
 def read_everyday_yaml(text: str) -> dict[str, Any] | None:
     """Return the mapping that a text holds, or None if the text needs the real parser."""
     text = text.replace("\r\n", "\n") + "\n"
-    if not text.replace("\n", "").isprintable():
+    if len(text) > _LONGEST or not text.replace("\n", "").isprintable():
         return None
     try:
         return _document(_ENTRY.findall(_LEADING.sub("", text, count=1))) or None
