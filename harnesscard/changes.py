@@ -27,6 +27,7 @@ _VERDICTS: dict[Verdict, set[Kind]] = {
     "unknown": ONE_SIDED,
     "renamed": {"identity"},
 }
+_TOOLS, _OPEN_LIST = "/tool/tools", "/tool/open_list"
 # Not None, which an extension may hold as a value.
 _ABSENT: Any = object()
 
@@ -58,13 +59,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Diff:
-    """The differences between two cards.
-
-    Attributes:
-        old: The old card.
-        new: The new card.
-        changes: Every change, in the schema's order, with editorial ones last.
-    """
+    """The differences between two cards. `diff` documents the members for its users."""
 
     old: Card
     new: Card
@@ -72,11 +67,7 @@ class Diff:
 
     @property
     def verdict(self) -> Verdict:
-        """The first that applies of `different`, `unknown`, `renamed` and `same`.
-
-        `different`: a disclosed setting moved. `unknown`: a setting was disclosed or withdrawn.
-        `renamed`: only `harness` differs. `same`: the fingerprints are equal.
-        """
+        """The first verdict for which there is a change."""
         kinds = {change.kind for change in self.changes}
         return next((verdict for verdict, signs in _VERDICTS.items() if kinds & signs), "same")
 
@@ -103,6 +94,17 @@ def diff(old: CardSource, new: CardSource) -> Diff:
         old: A card, its path or its data.
         new: Likewise.
 
+    Returns:
+        An object with these members.
+
+            - `verdict`: the first that applies of `different` (a disclosed setting moved),
+              `unknown` (one was disclosed or withdrawn), `renamed` (only `harness` differs)
+              and `same` (the fingerprints are equal).
+            - `changes`: each `Change`, in the schema's order, with editorial ones last.
+            - `undisclosed`: the pointers of the core fields that neither card discloses.
+            - `old` and `new`: the two cards.
+            - `to_dict()`: what `--format json` prints, with no `version` and nothing masked.
+
     Raises:
         CardError: One of them is not a valid card.
     """
@@ -111,7 +113,7 @@ def diff(old: CardSource, new: CardSource) -> Diff:
         Change(
             pointer=pointer,
             layer=section,
-            kind=_kind(pointer, before, after),
+            kind=_kind(pointer, before, after, *cards),
             old=None if before is _ABSENT else deepcopy(before),
             new=None if after is _ABSENT else deepcopy(after),
         )
@@ -153,18 +155,30 @@ def _members(pointer: str, value: Any) -> dict[str, Any] | None:
     return {} if no_names or unsaid_role else None
 
 
-def _kind(pointer: str, old: Any, new: Any) -> Kind:
+def _kind(pointer: str, old: Any, new: Any, old_card: Card, new_card: Card) -> Kind:
     section = pointers.split(pointer)[0]
     if section in _EDITORIAL:
         return "editorial"
     if section == "harness":
         return "identity"
+    if pointer == _OPEN_LIST and _completes(new_card, old_card):
+        return "disclosed"
+    if pointer == _OPEN_LIST and _completes(old_card, new_card):
+        return "withdrawn"
     if old is not _ABSENT and new is not _ABSENT:
         return "changed"
-    # Both cards disclose this map, and a map lists every name.
-    if pointers.parent(pointer) in NAMED_MAPS:
+    holder, lacking = pointers.parent(pointer), old_card if old is _ABSENT else new_card
+    # A map lists every name, but for an open list of tools.
+    if holder in NAMED_MAPS and not (holder == _TOOLS and claim(lacking, _OPEN_LIST) is True):
         return "added" if old is _ABSENT else "removed"
     return "disclosed" if old is _ABSENT else "withdrawn"
+
+
+def _completes(whole: Card, partial: Card) -> bool:
+    """Tell whether a closed list of tools may only be naming what an open one left out."""
+    more, fewer = (_members(_TOOLS, claim(card, _TOOLS)) or {} for card in (whole, partial))
+    closes = claim(partial, _OPEN_LIST) is True and claim(whole, _OPEN_LIST) is False
+    return closes and bool(more.keys() - fewer.keys())
 
 
 def in_schema_order(pointer: str, keys: Iterable[str]) -> list[str]:

@@ -107,7 +107,9 @@ def _verdict(diff: Diff) -> Inline:
             f"no disclosed setting changed, but for {one_sided} only one card gives a value,"
             " so the cards cannot tell whether scores can be compared."
         ),
-        "renamed": "the harness's identity changed, and no disclosed setting did.",
+        "renamed": (
+            "the harness's identity changed and no disclosed setting did, but its code may have."
+        ),
         "same": "the two cards make the same claims.",
     }
     return [Span(f"{diff.verdict.capitalize()}:", "strong"), " ", sentences[diff.verdict]]

@@ -29,6 +29,21 @@ def test_order_and_the_spelling_of_numbers_are_not_changes(write_card):
     assert (found.verdict, found.changes) == ("same", [])
 
 
+@pytest.mark.parametrize(
+    ("names", "is_open", "kinds"),
+    [
+        ("bash edit", True, ["disclosed"]),
+        ("bash edit", False, ["disclosed", "disclosed"]),
+        ("bash", False, ["changed"]),
+        ("edit", False, ["removed", "disclosed", "disclosed"]),
+    ],
+)
+def test_an_open_list_does_not_deny_a_tool_that_it_leaves_out(names, is_open, kinds):
+    old = {"tools": {"bash": {}}, "open_list": True}
+    new = {"tools": {name: {} for name in names.split()}, "open_list": is_open}
+    assert [kind for _, kind, _, _ in changes("tool", old, new)] == kinds
+
+
 def test_two_tightened_limits_are_both_reported(write_card):
     old = write_card(("max_steps: 250", "max_steps: 250\n  run_timeout_seconds: unlimited"))
     new = write_card(
