@@ -85,6 +85,7 @@ def _report(drafted: Drafted) -> Iterator[str]:
     if bound := list(bindings(card)):
         files = series(sorted({binding.file for binding in bound}), most=_MOST_NAMED)
         yield f"Lint will check {count(len(bound), 'value')} against {files}."
+        yield "It can miss a key that you add later, so draft again when you add one."
     elif any(value.place and value.place.bindable for value in draft.values.values()):
         yield "No value is bound, because lint reads only files in the card's own repository."
     for file, unread in groupby(draft.unread, key=lambda setting: setting.file):

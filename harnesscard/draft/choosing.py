@@ -64,7 +64,6 @@ def _entries(folder: Source, problems: list[str]) -> Iterator[Source]:
 def _search(folder: Source, version: str | None) -> tuple[list[Draft], list[str]]:
     drafts: list[Draft] = []
     problems: list[str] = []
-
     others: list[str] = []
 
     def visit(parent: Source) -> None:

@@ -14,6 +14,7 @@ from harnesscard.card.fingerprint import canonical
 from harnesscard.card.model import Card
 from harnesscard.card.words import LAYERS
 from harnesscard.card.writing import dump_yaml, inline
+from harnesscard.text import series
 
 _OWN = "#: "
 _OWN_LINE = re.compile(r"^#:(?: .*)?(?:\n|\Z)", re.MULTILINE)
@@ -80,7 +81,9 @@ def framed(body: str, card: Card, draft: Draft, drafted: dict[str, Any]) -> str:
     """Put the lines that `draft` owns around a card. `drafted` is the card without its author."""
     head = ["Drafted by harnesscard. Drafting again rewrites the lines that start like this one."]
     head += _left(card)
-    for remark in draft.remarks:
+    unread = series(dict.fromkeys(setting.key for setting in draft.unread))
+    caution = [f"Not understood, and so not in the card: {unread}."] if unread else []
+    for remark in (*caution, *draft.remarks):
         head += textwrap.wrap(remark, _WIDTH, break_on_hyphens=False)
     texts = (
         (f"/notes{at}", note["text"]) for at, note in drafted["notes"].items() if "text" in note

@@ -36,13 +36,14 @@ def _is_drafted(pointer: str, value: Any, old: Notes, new: Notes, record: set[st
     above = [at for at in old if pointers.is_within(pointer, at) and "basis" in old[at]]
     nearest = max(above, key=len, default=None)
     basis = old[nearest]["basis"] if nearest is not None else None
+    # Declaring a drafted value pins it, unless the draft declares it too, as it does a version.
+    is_pinned = basis == "declared" and nearest in new and new[nearest].get("basis") != basis
     if record is not None:
-        # Declaring a drafted value pins it.
-        return mark(pointer, value) in record and not (basis == "declared" and nearest in new)
-    # With no record, a value is replaced only if its own note says that it was read or looked up.
+        return mark(pointer, value) in record and not is_pinned
+    # With no record, a value is replaced only if its own note says that it was drafted.
     if value == UNDISCLOSED:
         return pointer not in old and _overlaps(pointer, new)
-    return basis in _DRAFTED and nearest in new
+    return basis is not None and nearest in new and not is_pinned
 
 
 def merge(old: dict[str, Any], new: dict[str, Any], record: set[str] | None) -> Merged:

@@ -145,6 +145,13 @@ def test_a_version_given_later_fills_in_the_defaults(draft):
     assert load(CARD).to_dict() == draft_of(MINI).card.to_dict()
 
 
+@pytest.mark.parametrize("file", ["card.yaml", "card.json"])
+def test_a_new_version_replaces_the_one_given_before(cli, file):
+    for version in ("2.3.0", "2.4.6"):
+        cli("draft", MINI.file, "--harness-version", version, "-o", file)
+    assert load(file).fingerprint == draft_of(MINI).card.fingerprint
+
+
 def test_a_renamed_harness_is_still_updated(draft):
     draft()
     edit(("name: mini-swe-agent\n", "name: lab-agent\n"))

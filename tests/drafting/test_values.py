@@ -4,12 +4,14 @@ import hashlib
 
 import pytest
 
+from harnesscard.changes import diff
 from tests.drafting.support import (
     HARBOR,
     INSPECT,
     MINI,
     OPENHANDS,
     OWN,
+    REAL,
     REMOVED,
     SWE,
     draft_of,
@@ -19,6 +21,7 @@ from tests.drafting.support import (
 
 pytestmark = pytest.mark.usefixtures("project")
 
+CODEX = HARBOR._replace(agent="codex")
 KWARGS, PARAMS = "/agents/0/kwargs", "/plan/steps/0/params"
 RUN_ARGS, TIME = "/environment/run_args", "/execution/task_timeout_seconds"
 COMPACTION = "/context/compaction"
@@ -118,6 +121,13 @@ CASES = [
     (HARBOR, {"/agents/0/override_timeout_sec": 900, "/agents/0/max_timeout_sec": 600}, TIME, 1200),
     (HARBOR, {"/agents/0/override_timeout_sec": 21}, "/execution/step_timeout_seconds", 42),
     (HARBOR, {}, "/scheduling/task_max_attempts", 2),
+    (HARBOR, {"/environment/kwargs/network_block_all": True}, "/execution/network", "undisclosed"),
+    (HARBOR, {}, "/notes/~1harness~1runner~1version/basis", "declared"),
+    (INSPECT, {}, "/notes/~1harness~1version/basis", "config"),
+    (CODEX, {}, "/governance/secrets", "exposed"),
+    (CODEX, {}, "/governance/permission_model", "permissive"),
+    (CODEX, {"/agents/1/kwargs/config": "lab.toml"}, "/governance/permission_model", "undisclosed"),
+    (CODEX._replace(version="0.1.18"), {}, "/observability/trajectory_format", "undisclosed"),
     (HARBOR, {f"{KWARGS}/max_turns": 1_000_000}, "/execution/max_steps", "unlimited"),
     (HARBOR, {KWARGS: {"episodes": 30}}, "/execution/max_steps", 30),
     (
@@ -201,10 +211,35 @@ def test_setting_gives_its_value(case, changes, pointer, expected):
 def test_no_default_is_given_for_a_version_that_is_not_checked(case, version):
     changes = {"/eval/packages": {}} if case is INSPECT else {}
     result = draft_of(case._replace(version=version), changes)
-    assert {value.basis for value in result.draft.values.values()} == {"config"}
+    assert "default" not in {value.basis for value in result.draft.values.values()}
     assert result.card.get("/models/primary/temperature") == 0.2
     assert result.card.get("/verification/self_check") == "undisclosed"
     assert "defaults and fixed behaviour" in result.draft.remarks[0]
+
+
+def check_the_version_only_discloses(case):
+    stated, whole = draft_of(case._replace(version=None)).card, draft_of(case).card
+    assert diff(stated, whole).verdict == ("unknown" if case.version else "same")
+
+
+@pytest.mark.parametrize("case", OWN, ids=str)
+def test_giving_the_version_changes_no_claim(case):
+    check_the_version_only_discloses(case)
+
+
+@pytest.mark.usefixtures("real_project")
+@pytest.mark.parametrize("case", REAL, ids=str)
+def test_giving_the_version_changes_no_claim_of_a_real_config(case):
+    check_the_version_only_discloses(case)
+
+
+@pytest.mark.parametrize(
+    ("variable", "unread"), [("CODEX_MAX_TURNS", ["/agents/1/env"]), ("OPENAI_API_KEY", [])]
+)
+def test_variables_that_may_set_up_another_agent_are_reported(variable, unread):
+    result = draft_of(CODEX, {f"/agents/1/env/{variable}": "20"})
+    assert [setting.key for setting in result.draft.unread] == unread
+    assert all(f"not in the card: {key}" in result.content for key in unread)
 
 
 @pytest.mark.parametrize("case", OWN, ids=str)

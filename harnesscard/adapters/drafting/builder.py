@@ -97,6 +97,10 @@ class Builder:
                 if value is not None:
                     self.put(pointer, Value(value, "default", why.place if why else None, text))
 
+    def watch(self, pointer: str, why: Reading) -> None:
+        """Bind the note at a pointer to a further key, which would change what is there."""
+        self.ties[pointer] = why.place
+
     def withdraw(self, *ancestors: str) -> None:
         """Leave everything at or under these pointers undisclosed."""
         for ancestor in ancestors:
@@ -120,9 +124,10 @@ class Builder:
     def identify(self, name: str, holder: str = "/harness") -> None:
         """Set the tool's name and version, as the harness's or as its runner's."""
         self.put(f"{holder}/name", Value(name, "config"))
-        if self.version.text:
-            place = self.version.recorded.place if self.version.recorded else None
-            self.put(f"{holder}/version", Value(self.version.text, "config", place))
+        if self.version.recorded:
+            self.state(f"{holder}/version", self.version.text, self.version.recorded)
+        elif self.version.text:
+            self.put(f"{holder}/version", Value(self.version.text, "declared"))
 
     def limit(self, pointer: str, why: Reading, text: str | None = None) -> None:
         """Set a limit from a setting to which null and 0 mean none."""

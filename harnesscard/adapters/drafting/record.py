@@ -15,7 +15,7 @@ from harnesscard.card.words import SPEC
 from harnesscard.errors import CardError
 from harnesscard.files import FileError
 
-Basis = Literal["config", "default", "observed"]
+Basis = Literal["config", "default", "declared"]
 
 
 class IncompleteError(FileError):

@@ -121,7 +121,7 @@ def in_container(
     builder.fixed(unstated, arguments)
     if builder.get("/execution/sandbox"):
         # Another kind of sandbox changes all of this, so accepting a new `runtime` is not enough.
-        builder.ties["/execution/sandbox"] = kind.place
+        builder.watch("/execution/sandbox", kind)
     builder.extension("docker_flags", arguments._replace(value=_further_flags(arguments.value)))
     for network in flags["network"][-1:]:
         # A network of the user's own may be open or closed.

@@ -12,7 +12,7 @@ from harnesscard.files import FileError
 
 _TERMINUS = "terminus-2"
 _CONNECTION = """base_url model_api_key_name model_api_format skip_model_parsing n_concurrent
-    concurrency_group override_setup_timeout_sec include_logs exclude_logs env"""
+    concurrency_group override_setup_timeout_sec include_logs exclude_logs"""
 _TERMINUS_UPKEEP = """api_base session_id session_id_headers collect_rollout_details model_info
     store_all_messages suppress_max_turns_warning trajectory_config use_responses_api llm_backend"""
 _MODELS_OWN = ("reasoning_effort", "max_thinking_tokens")
@@ -56,6 +56,17 @@ _TERMINUS_FIXED = PLAIN_LOOP | {
     "/governance/rules": NONE,
     "/governance/human_approval": NONE,
 }
+# What Harbor's own commands for these agents settle, from 0.1.45 on.
+_HEADLESS = {
+    "/observability/trajectory_format": {"name": "atif"},
+    "/governance/human_approval": NONE,
+}
+_WRAPPED = {
+    "claude-code": _HEADLESS,
+    # Codex runs with its approvals and its own sandbox bypassed, beside a file with the key.
+    "codex": _HEADLESS
+    | {"/governance/permission_model": "permissive", "/governance/secrets": "exposed"},
+}
 # By the first release that has them.
 _ATIF = {"0.23.0": "1.8", "0.6.0": "1.7", "0.1.45": "1.6", "0.1.18": "1.3"}
 _TEMPLATES = {
@@ -90,12 +101,17 @@ def describe_agent(builder: Builder, job: Config, agent: Config, info: Config | 
 
     if name.value == _TERMINUS and not custom.value:
         _terminus(builder, kwargs)
-        variables = (*assignments(agent.peek("env")), *assignments(job.peek("environment/env")))
+        variables = (*assignments(agent.read("env")), *assignments(job.peek("environment/env")))
         exposed = given_secrets(variables) == "exposed"
         builder.fixed({"/governance/secrets": "exposed" if exposed else PER_TASK})
     else:
         _other(builder, agent, kwargs)
         builder.extension("agent_class", custom)
+        # A config of the agent's own can add rules, and a simulated user has it started otherwise.
+        is_stock = not (custom.value or kwargs.peek("config").value or job.peek("user_agent").value)
+        if is_stock and builder.version.since("0.1.45"):
+            builder.fixed(_WRAPPED.get(name.value, {}))
+    builder.watch("/harness", custom)
     per_model(
         builder,
         reasoning_effort=kwargs.read("reasoning_effort", str).value,
@@ -103,6 +119,7 @@ def describe_agent(builder: Builder, job: Config, agent: Config, info: Config | 
     )
     servers = agent.read("mcp_servers", list)
     builder.extension("mcp_servers", servers)
+    builder.watch("/tool", servers)
     builder.file_names("skills", agent.texts("skills"))
     if servers.value:
         builder.state("/tool/open_list", True, servers)
@@ -113,6 +130,9 @@ def _other(builder: Builder, agent: Config, kwargs: Config) -> None:
         f"Only Terminus-2 is known in full: the loop of `{builder.get('/harness/name')}` is "
         "left for you, and its further `kwargs` are in the card as one digest."
     )
+    # Such an agent takes settings from its variables too, so these are reported as not understood.
+    if not without_connection(agent.peek("env").value):
+        agent.ignore("env")
     temperature = kwargs.read("temperature", float)
     if temperature.value is not None:
         sampling(builder, "temperature", temperature)

@@ -1,6 +1,7 @@
 """What Harbor decides for any agent: the sandbox, the clock and restarts."""
 
 import math
+import re
 
 from harnesscard.adapters.drafting.builder import Builder
 from harnesscard.adapters.drafting.config import Config
@@ -14,6 +15,7 @@ _OUTSIDE_THE_HARNESS = """schema_version job_name jobs_dir job_id trial_name tri
     source_trial verifier_timeout_multiplier agent_setup_timeout_multiplier
     environment_build_timeout_multiplier"""
 _ENVIRONMENT_UPKEEP = "force_build delete stream suppress_override_warnings env"
+_NETWORK_OPTION = re.compile("network|internet|allowlist")
 _RUNTIMES = {"docker": "docker", "podman": "podman", "singularity": "singularity"}
 _RUNTIMES |= dict.fromkeys(("gke", "ack", "openshift"), "kubernetes")
 _SERVICES = ("daytona", "e2b", "modal", "runloop", "novita", "blaxel", "tensorlake", "vercel")
@@ -69,10 +71,15 @@ def _environment(builder: Builder, environment: Config) -> None:
     elif name:
         builder.state("/execution/provider", builder.name(name), kind)
     builder.fixed({"/execution/image": PER_TASK, "/execution/network": PER_TASK})
+    builder.fixed({"/execution/filesystem": "sandbox", "/governance/side_effects": PER_TASK})
+    builder.watch("/execution/image", custom)
+    builder.watch("/execution/filesystem", mounts)
     if mounts.value:
+        builder.withdraw("/execution/filesystem", "/governance/side_effects")
         builder.remarks.append("The job adds mounts or services, so say what the agent can reach.")
-    else:
-        builder.fixed({"/execution/filesystem": "sandbox", "/governance/side_effects": PER_TASK})
+    if any(map(_NETWORK_OPTION.search, environment.peek("kwargs", dict).value or ())):
+        builder.withdraw("/execution/network", "/governance/side_effects")
+        builder.remarks.append("The job sets the sandbox's network, so say what it allows.")
 
 
 def _timeout(builder: Builder, job: Config, agent: Config) -> None:
@@ -80,8 +87,8 @@ def _timeout(builder: Builder, job: Config, agent: Config) -> None:
     if factor.value is None:
         factor = job.read("timeout_multiplier", float, 1)
     # A value is bound to one key, so the layer's note watches the other.
-    rivals = (job.read(key).place for key in ("agent_timeout_multiplier", "timeout_multiplier"))
-    builder.ties["/execution"] = next(place for place in rivals if place.key != factor.place.key)
+    rivals = map(job.read, ("agent_timeout_multiplier", "timeout_multiplier"))
+    builder.watch("/execution", next(one for one in rivals if one.place.key != factor.place.key))
     override = agent.read("override_timeout_sec", float)
     cap = agent.read("max_timeout_sec", float)
     pointer = "/execution/task_timeout_seconds"

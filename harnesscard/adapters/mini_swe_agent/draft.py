@@ -164,6 +164,8 @@ def _templates(builder: Builder, config: Config) -> None:
     }
     for name, template in prompts.items():
         builder.prompt(name, template, _STOCK)
+    if not builder.get("/context/prompts/format_error/digest"):
+        builder.watch("/context/prompts", complaint)
     pattern = config.first(("model/action_regex", "agent/action_regex"), str)
     if pattern.value and not is_listed(text_digest(pattern.value), _STOCK):
         builder.extension("action_regex", pattern)

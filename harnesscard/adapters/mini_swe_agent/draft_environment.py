@@ -117,7 +117,7 @@ def _task_timeout(
         # A value is bound to one key, so the layer's note watches the other.
         for cap in caps.values():
             if cap is not tightest:
-                builder.ties["/execution"] = cap.place
+                builder.watch("/execution", cap)
     else:
         # Another cap may be tighter, but a change to these must still show.
         for name, cap in caps.items():

@@ -147,6 +147,7 @@ def _conversation(builder: Builder, conversation: Config, is_state: bool) -> Non
     if policy.value in _APPROVALS:
         builder.state("/governance/human_approval", _APPROVALS[policy.value], policy)
     hooks = conversation.read("hook_config", dict)
+    builder.watch("/governance", hooks)
     if any((hooks.value or {}).values()):
         builder.extension("hooks", hooks)
         builder.withdraw("/tool/middleware", "/verification/final_validation")

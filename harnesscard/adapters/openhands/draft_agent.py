@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 from harnesscard.adapters.drafting.builder import Builder
 from harnesscard.adapters.drafting.config import Config, Reading
+from harnesscard.adapters.drafting.record import Value
 from harnesscard.adapters.drafting.sampling import PRIMARY, per_model, sampling
 from harnesscard.adapters.openhands.draft_tools import describe_tools
 from harnesscard.card.words import NONE, PER_MODEL
@@ -52,8 +53,9 @@ def describe_agent(builder: Builder, agent: Config, is_settings: bool) -> bool:
     has_skills = _prompts(builder, agent)
     describe_tools(builder, agent, is_settings, has_skills)
     _condenser(builder, agent, is_settings)
-    _critic(builder, agent)
+    _critic(builder, agent, is_settings)
     kind = agent.first(("kind", "agent_kind"), str)
+    builder.watch("/scheduling/loop", kind)
     if kind.value in (None, "Agent", "openhands", "llm"):
         return True
     builder.extension("agent_kind", kind)
@@ -95,11 +97,16 @@ def _prompts(builder: Builder, agent: Config) -> bool:
     context = agent.at("agent_context")
     context.ignore("secrets current_datetime marketplace_path memory_context")
     # The usual system message is put together in code, so there is no one template to hash.
-    builder.fixed({"/context/prompts/system": {}})
-    builder.prompt("system", agent.read("system_prompt", str))
+    system = agent.read("system_prompt", str)
+    builder.fixed({"/context/prompts/system": {}}, system)
+    builder.prompt("system", system)
     builder.prompt("persona", agent.read("persona", str))
     builder.prompt("system_suffix", context.read("system_message_suffix", str))
     builder.prompt("user_suffix", context.read("user_message_suffix", str))
+    prompts = [at.split("/")[3] for at in builder.values if at.startswith("/context/prompts/")]
+    if prompts and "system" not in prompts:
+        # A list of prompts without this one would say that there is none.
+        builder.put("/context/prompts/system", Value({}, "config"))
     for key, usual in _PROMPT_FILES.items():
         file = agent.read(key, str)
         builder.extension(key, file._replace(value=PurePosixPath(file.value or usual).name), usual)
@@ -116,7 +123,9 @@ def _prompts(builder: Builder, agent: Config) -> bool:
     if has_skills:
         # A skill can be added when a word in a message triggers it.
         builder.withdraw("/context/retrieval")
-    if (memory := context.read("load_memory", bool)).value:
+    memory = context.read("load_memory", bool)
+    builder.watch("/context/memory", memory)
+    if memory.value:
         builder.state("/context/memory", "across_tasks", memory)
     return has_skills
 
@@ -131,7 +140,7 @@ def _condenser(builder: Builder, agent: Config, is_settings: bool) -> None:
             agent.ignore("condenser")
             builder.state(at, NONE, enabled if enabled.value is False else kind)
             return
-        builder.ties[at] = enabled.place
+        builder.watch(at, enabled)
     else:
         kind = condenser.read("kind", str)
         if kind.value in (None, "NoOpCondenser"):
@@ -156,12 +165,13 @@ def _condenser(builder: Builder, agent: Config, is_settings: bool) -> None:
     condenser.ignore("llm")
 
 
-def _critic(builder: Builder, agent: Config) -> None:
+def _critic(builder: Builder, agent: Config, is_settings: bool) -> None:
     settings = agent.at("verification")
     settings.ignore("critic_server_url critic_api_key confirmation_mode security_analyzer")
     critic = agent.read("critic", dict)
     enabled = settings.read("critic_enabled", bool)
     if not (critic.value or enabled.value):
+        builder.watch("/verification", enabled if is_settings else critic)
         agent.ignore("verification")
         return
     refines = agent.first(

@@ -28,7 +28,8 @@ def _from_settings(builder: Builder, agent: Config, names: list[str]) -> list[st
     has_switches = schema is not None and schema < _WITHOUT_SWITCHES
     is_standard = agent.peek("tools").value is None or (has_switches and not names)
     switches_model = agent.read("enable_switch_llm_tool", bool, True).value
-    delegates = agent.read("enable_sub_agents", bool).value
+    delegates = agent.read("enable_sub_agents", bool)
+    builder.watch("/scheduling/delegation", delegates)
     routes = agent.read("enable_classify_and_switch_llm_tool", bool).value
     if not builder.version.checked:
         return names
@@ -36,7 +37,7 @@ def _from_settings(builder: Builder, agent: Config, names: list[str]) -> list[st
     names += ["switch_llm"] if switches_model and (has_switches or is_standard) else []
     # A state lists this one by its class.
     names += [_tool_name("ClassifyAndSwitchLLMTool")] if routes else []
-    return names + (["task_tool_set"] if delegates else [])
+    return names + (["task_tool_set"] if delegates.value else [])
 
 
 def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skills: bool) -> None:
@@ -47,10 +48,14 @@ def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skill
         names.append(_tool_name(spec.read("name", str).value or "unnamed"))
         if params := spec.read("params", dict).value:
             arguments[names[-1]] = params
+    # The SDK adds tools of its own, which only a state names.
+    is_whole = builder.version.checked or agent.peek("include_default_tools").stated
     if is_settings:
         names = _from_settings(builder, agent, names)
     else:
-        names += map(_tool_name, agent.texts("include_default_tools", _CONTROLS).value)
+        built_in = agent.texts("include_default_tools", _CONTROLS)
+        builder.watch("/tool/tools/finish", built_in)
+        names += map(_tool_name, built_in.value)
 
     tools: dict[str, dict[str, Any]] = {}
     for name in (name for name in names if name not in _SETS):
@@ -63,6 +68,7 @@ def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skill
         )
         tools[builder.name(name)] = tool
     pattern = agent.read("filter_tools_regex", str)
+    builder.watch("/tool/selection", pattern)
     if pattern.value:
         # A pattern from a file is not run, so which tools pass it is not known.
         builder.extension("tool_filter", pattern)
@@ -79,8 +85,7 @@ def describe_tools(builder: Builder, agent: Config, is_settings: bool, has_skill
     builder.extension("tool_arguments", listed._replace(value=arguments))
     builder.extensions(agent, {"tool_concurrency_limit": 1})
     if not named:
-        builder.ties["/tool"] = servers.place
-    is_whole = builder.version.checked or listed.value
+        builder.watch("/tool", servers)
     is_unseen = has_skills or any(name.startswith(WITHHELD) for name in tools) or not is_whole
     if named or is_unseen or not (_PLAIN - set(_SETS)).issuperset(names):
         builder.state("/tool/open_list", True, servers if named else listed)

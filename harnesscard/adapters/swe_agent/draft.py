@@ -73,7 +73,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
         layers = [_embedded(source, settings, "/replay_config")]
     else:
         layers = [
-            _embedded(source, file.data, "") if _is_saved_config(file) else layer_of(file)
+            _embedded(file, file.data, "") if _is_saved_config(file) else layer_of(file)
             for file in (source, *overlays)
         ]
     recorded = whole.read("info/swe_agent_version", str) if whole else None
@@ -83,6 +83,7 @@ def read(source: Source, *overlays: Source, version: str | None = None) -> list[
     builder.identify("swe-agent")
     agent = config.at("agent")
     kind = agent.read("type", str)
+    builder.watch("/scheduling", kind)
     tries = agent.items("agent_configs")
     describe_agent(builder, tries[0] if tries else agent, source)
     _environment(builder, config, tries[0] if tries else agent)
@@ -113,7 +114,7 @@ def _environment(builder: Builder, config: Config, agent: Config) -> None:
     if setup.value:
         builder.state("/execution/setup", text_digest("\n".join(setup.value)), setup)
     else:
-        builder.ties["/execution"] = setup.place
+        builder.watch("/execution", setup)
     variables = assignments(agent.read("tools/env_variables", dict))
     forwarded = agent.texts("tools/propagate_env_variables")
     if kind.value == "local":

@@ -59,8 +59,10 @@ def describe_agent(builder: Builder, agent: Config, source: Source) -> None:
     describe_tools(builder, agent.at("tools"), source)
     requeries = agent.read("max_requeries", int, 3)
     builder.state("/scheduling/max_format_errors", requeries.value, requeries)
-    builder.extensions(agent, {"action_sampler": None})
-    if agent.peek("action_sampler").value:
+    sampler = agent.read("action_sampler")
+    builder.extension("action_sampler", sampler)
+    builder.watch("/scheduling/loop", sampler)
+    if sampler.value:
         builder.withdraw("/scheduling/loop")
     builder.stopping("submit", "context_overflow")
 

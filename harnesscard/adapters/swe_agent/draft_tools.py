@@ -129,11 +129,14 @@ def _bundles(builder: Builder, tools: Config, source: Source) -> list[str]:
         for name in names
     }
     is_whole = not missing and (bash.known or bool(documented.value))
-    builder.state("/tool/tools", offers or (NONE if is_whole else None), listed)
-    is_open = not is_whole or any(name.startswith(WITHHELD) for name in offers)
-    builder.state("/tool/open_list", is_open, listed)
-    if "bash" in offers and bash.stated:
-        builder.ties["/tool/tools/bash"] = bash.place
+    if is_whole or builder.version.checked:
+        builder.state("/tool/tools", offers or (NONE if is_whole else None), listed)
+        is_open = not is_whole or any(name.startswith(WITHHELD) for name in offers)
+        builder.state("/tool/open_list", is_open, listed)
+    else:
+        # Only the version would tell whether these are all.
+        builder.extension("tools", listed._replace(value=sorted(offers)))
+    builder.watch("/tool/tools/bash" if "bash" in offers else "/tool", bash)
     # Bundles with the same tools' names can differ, and some add state and no tool.
     builder.extension("bundles", listed._replace(value=bundles), show=True)
     if not own:
@@ -152,8 +155,8 @@ def _read_bundle(builder: Builder, file: Source, name: str) -> list[str]:
     if not is_listed(settings_digest(defined.value), _STOCK):
         builder.extension(f"bundle_{builder.name(name)}", defined)
     for tool in defined.value or {}:
-        place = bundle.read(pointers.join("tools", tool)).place
-        builder.ties[pointers.join("/tool/tools", builder.name(tool))] = place
+        definition = bundle.read(pointers.join("tools", tool))
+        builder.watch(pointers.join("/tool/tools", builder.name(tool)), definition)
     return list(defined.value or {})
 
 
