@@ -11,6 +11,7 @@ from harnesscard import pointers
 from harnesscard.card.document import Document
 from harnesscard.card.fields import ANY_NAME, describe_accepted, fields
 from harnesscard.card.problems import MOST_FAULTS, TOO_MANY, Fault, Fix, Problem, quoted
+from harnesscard.card.scalars import core_value
 from harnesscard.card.schemas import shared_schema
 from harnesscard.card.shapes import Shape
 from harnesscard.card.suggestions import spelling, suggest
@@ -109,8 +110,11 @@ class _Explainer:
         foreign = [key for key in data if key not in self.root.members]
         return "spec" not in data and "harness" not in data and 2 * len(foreign) >= len(data)
 
+    def longer_keys(self, key: str, shape: Shape) -> list[str]:
+        return [name for name in shape.members if name.startswith(spelling(key) + "_")]
+
     def meant_key(self, key: str, shape: Shape) -> str | None:
-        longer = [name for name in shape.members if name.startswith(spelling(key) + "_")]
+        longer = self.longer_keys(key, shape)
         return longer[0] if len(longer) == 1 else closest(key, shape.members, cutoff=0.75)
 
     def unknown_field(self, holder: str, key: str, shape: Shape) -> Fault:
@@ -123,6 +127,8 @@ class _Explainer:
             advice, fix = f"write `{same}`", Fix(same)
         elif self.is_card and key in _RESULT_KEYS and holder in ("", "/harness", "/execution"):
             advice = "it belongs in the result, so that many runs can share one card"
+        elif 1 < len(longer := self.longer_keys(key, shape)) <= 3:
+            advice = f"did you mean {series(map(quoted, longer), 'or')}?"
         elif 0 < len(homes) <= 2 and not self.holds_fields_of(meant, siblings[key], shape):
             advice = f"it belongs under {series((f'`{home}`' for home in homes), 'or')}"
         elif meant:
@@ -179,6 +185,8 @@ class _Explainer:
             what = f"{name} is empty"
         elif isinstance(value, dict | list):
             what = f"{name} cannot be this {'list' if isinstance(value, list) else 'mapping'}"
+        elif isinstance(value, str) and not isinstance(core_value(value), str | None):
+            what = f"{name} cannot be the text {quoted(typed)}"
         else:
             what = f"{name} cannot be {quoted(typed)}"
         key = pointers.split(pointer)[-1] if pointer else ""

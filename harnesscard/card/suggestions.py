@@ -105,8 +105,8 @@ def _for_word(typed: str, shape: Shape) -> Suggestion | None:
     if word in _NOTHING and (NONE in shape.words or UNLIMITED in shape.words):
         return _for_nothing(typed, shape)
     words = [choice for choice in shape.words if isinstance(choice, str)]
-    if word in words:
-        return Suggestion(f"write `{word}`", Fix(word))
+    if same := next((spelt for spelt in (word, typed.lower()) if spelt in words), None):
+        return Suggestion(f"write `{same}`", Fix(same))
     if shape.item is not None:
         items = [spelling(part) for part in typed.split(",")]
         if len(set(items)) == len(items) and all(item in shape.item.words for item in items):

@@ -23,6 +23,7 @@ TASK = "task_timeout_seconds: 3600"
         ("usd: 3.0", "usd: $2.50", "usd: 2.5"),
         ("limit_mb: 4096", "limit_mb: 4GiB", "limit_mb: 4096"),
         ("filesystem: sandbox", "filesystem: Read-Only", "filesystem: read_only"),
+        ("loop: react", "loop: ReAct", "loop: react"),
         ("[prompt]", "prompt", "[prompt]"),
         ("[prompt]", "[Prompt]", "[prompt]"),
         ("cache: [prompt]", "cache: [none]", "cache: none"),

@@ -31,6 +31,8 @@ MISTAKES = [
     ("usd: 3.0", "usd: .nan", "invalid-value", ".nan", ["not a finite number"]),
     ("tokens: 128000", "tokens: unlimited", "invalid-value", "unlimited", ["`per_model`"]),
     ("tokens: 128000", "tokens: 128k", "invalid-value", "128k", ["did you mean 128000"]),
+    ("cpus: 2", 'cpus: "2"', "invalid-value", '"2"', ["the text `2`"]),
+    ("cpus: 2", "memory: 2", "unknown-field", "memory", ["memory_reserved_mb", "memory_limit_mb"]),
     ("cpus: 2", "cpus: 500m", "invalid-value", "500m", ["0.5"]),
     ("[prompt]", "[prompt, prompt]", "invalid-value", "prompt]", ["twice"]),
     ("[prompt]", "[prompt, none]", "invalid-value", "none", ["whole list"]),
