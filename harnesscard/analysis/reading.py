@@ -18,7 +18,7 @@ from harnesscard.results.claims import check_claim, explain_headline
 from harnesscard.results.completing import complete, read_task_list
 from harnesscard.results.messages import shown, warning
 from harnesscard.results.names import tidy
-from harnesscard.results.options import Progress, ReadOptions, Scale
+from harnesscard.results.options import ReadOptions, Scale
 from harnesscard.results.parts import Part, part_of
 from harnesscard.results.pooling import pool
 from harnesscard.results.run import Run
@@ -41,7 +41,6 @@ def read_results(
     tasks: StrPath | Iterable[str] | None = None,
     scorer: str | None = None,
     max_size: int | None = None,
-    on_read: Progress | None = None,
 ) -> Results:
     """Read the results of one benchmark.
 
@@ -56,10 +55,9 @@ def read_results(
         tasks: Every task of the benchmark, or a file with one a line.
         scorer: Which scorer or reward counts, where a run has several.
         max_size: The limit in bytes on one JSON document or archive member. It is 1 GiB.
-        on_read: Called with the bytes of a table that are read so far, and all its bytes.
 
     Raises:
-        ValueError: The results cannot be read. The message names the file, place and cause. A bad
+        InputError: The results cannot be read. The message names the file, place and cause. A bad
             file inside a folder does not raise: it is an error among `Results.findings`.
     """
     if isinstance(tasks, str | os.PathLike):
@@ -73,7 +71,6 @@ def read_results(
         tasks=None if tasks is None else tuple(tidy(as_text(task)) for task in tasks),
         scorer=scorer,
         max_size=max_size,
-        progress=on_read,
     )
     return read_with(source, options)
 

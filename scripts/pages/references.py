@@ -21,6 +21,12 @@ from harnesscard.rules.catalogue import CATALOGUE
 from harnesscard.rules.registry import RULES
 
 _ANY_INDEX = "<index>"
+_RESULT_PARTS = {
+    "analysis.records": "Factorial Cell Pair Variance Ratio Components Component Reversals "
+    "Reversal Group MixedModel AdjustedScore Attribution TraceAttribution",
+    "tracing.groups": "TraceGroup TraceComparison Shift",
+    "tracing.estimates": "Estimate",
+}
 
 
 def _blocks(parts: list[str]) -> str:
@@ -151,8 +157,16 @@ def _command(context: click.Context) -> Iterator[str]:
 
 
 def api() -> str:
-    """Hand the two public modules to mkdocstrings, which documents what is in their `__all__`."""
-    return _blocks([f"::: {module}" for module in ("harnesscard", "harnesscard.analysis")])
+    """Hand mkdocstrings the two public modules' `__all__`, and the records inside their results."""
+    modules = [f"::: {module}" for module in ("harnesscard", "harnesscard.analysis")]
+    options = "\n    options: {heading_level: 3, show_root_full_path: false}"
+    parts = [
+        f"::: harnesscard.{module}.{name}{options}"
+        for module, names in _RESULT_PARTS.items()
+        for name in names.split()
+    ]
+    note = "A result holds these records. Their attributes are public; their classes are not."
+    return _blocks([*modules, "## Parts of a result", note, *parts])
 
 
 def schemas(folder: Path) -> str:
