@@ -49,7 +49,13 @@ def harness_status(harnesses: Sequence[Harness], read: Sequence[Finding]) -> Har
 
 def check_disclosure(harnesses: Sequence[Harness]) -> Iterator[Finding]:
     """Yield what keeps each harness from being known as one thing, under every protocol."""
-    if bare := [harness.label for harness in harnesses if not harness.cards]:
+    if not all(harness.is_named for harness in harnesses):
+        yield caution(
+            "undisclosed-harness",
+            f"Results that name no harness are grouped as `{UNDISCLOSED}`, though each may have "
+            "had its own. `tag --card` gives a run its card.",
+        )
+    if bare := [harness.label for harness in harnesses if harness.is_named and not harness.cards]:
         yield caution(
             "undisclosed-harness",
             f"There is no card for {series(bare, most=NAMED)}. Results are grouped by the "

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from harnesscard import pointers
 from harnesscard.card.fields import field_at, fields
 from harnesscard.card.model import Card, claim
+from harnesscard.card.words import UNDISCLOSED
 from harnesscard.changes import Change, diff
 from harnesscard.errors import InputError
 from harnesscard.results.cells import CellResults
@@ -28,6 +29,11 @@ class Harness:
     label: str
     cards: tuple[Card, ...]
     results: tuple[CellResults, ...]
+
+    @property
+    def is_named(self) -> bool:
+        """Whether anything says which harness this is. If not, it may well be several."""
+        return bool(self.cards) or self.name != UNDISCLOSED
 
 
 def claim_changes(old: Card, new: Card) -> list[Change]:

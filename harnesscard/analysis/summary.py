@@ -36,6 +36,8 @@ def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
     caveats = _task_caveats(analysis, entries)
     if "ignored-differences" in rules:
         caveats.append(f"differences under {series(analysis.ignored)} were ignored")
+    if "unreadable-results" in rules:
+        caveats.append("some files could not be read")
     if "not-held-constant" in rules:
         caveats.append("some of the protocol's conditions were not held constant")
     if unscored:
@@ -141,7 +143,12 @@ def _locked(analysis: Analysis, grid: Grid) -> str:
     if len(stated_versions(harness)) > 1:
         doubt = ", whose version differs between runs"
     cells = [cell for cell in analysis.cells if cell.label in analysis.models]
-    return f"Under {harness.label}{doubt}, {_best_model(cells, analysis.pairs)}"
+    best = _best_model(cells, analysis.pairs)
+    if harness.is_named:
+        return f"Under {harness.label}{doubt}, {best}"
+    if len(cells) == 1:
+        return f"Under an unnamed harness, {best}"
+    return f"The results name no harness, so any gap may be the harnesses'; as they stand, {best}"
 
 
 def _best_model(cells: list[Cell], pairs: list[Pair]) -> str:

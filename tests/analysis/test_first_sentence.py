@@ -1,12 +1,14 @@
 """Designs whose first sentence could mislead, and the types that a notebook meets."""
 
+import re
 import typing
 
 import pytest
 from pydantic import BaseModel
 
 import harnesscard.analysis
-from tests.analysis.building import cell, grid, run, said, solves
+from scripts.pages.references import api
+from tests.analysis.building import cell, grid, run, said, solves, write_table
 from tests.trajectories.builders import save
 
 
@@ -21,6 +23,18 @@ def test_a_grid_on_part_of_the_tasks_says_so_and_a_whole_one_does_not():
     rows = grid([[0.2, 0.8], [0.3, 0.7]], trials=1)
     assert "different tasks" not in run(rows).summary
     assert "with 50 common to all" in run(rows[150:]).summary
+
+
+def test_results_that_name_no_harness_are_not_said_to_share_one():
+    found = run(cell("a", "undisclosed", [1] * 20) + cell("b", "undisclosed", [0] * 20))
+    assert found.summary.startswith("The results name no harness, so any gap may be the harnesses'")
+    assert "each may have had its own" in said(found, "undisclosed-harness")
+
+
+def test_a_file_that_is_left_out_is_in_the_first_sentence(tmp_path):
+    write_table(tmp_path / "a.csv", cell("a", "x", solves(15, 20)))
+    (tmp_path / "b.csv").write_text("model,harness,task,score\nb,x,t0000,1\nb,x")
+    assert run(tmp_path).summary.endswith("; some files could not be read.")
 
 
 def test_scores_on_no_shared_task_are_no_gap():
@@ -69,7 +83,7 @@ def test_another_version_is_a_possible_cause_beside_the_one_setting(write_card):
     assert "`/harness/version`, so code that no field describes may also be a cause" in advice()
 
 
-def test_every_record_within_an_analysis_is_exported():
+def test_every_record_within_an_analysis_is_documented():
     def within(kind):
         parts = list(typing.get_args(kind))
         if isinstance(kind, type) and issubclass(kind, BaseModel):
@@ -79,4 +93,5 @@ def test_every_record_within_an_analysis_is_exported():
             yield from within(part)
 
     met = set(within(harnesscard.analysis.Analysis))
-    assert {"Reversal", "TraceAttribution"} <= met <= set(harnesscard.analysis.__all__)
+    documented = {"Analysis", *re.findall(r"records\.(\w+)", api())}
+    assert {"Reversal", "TraceAttribution"} <= met <= documented
