@@ -43,7 +43,6 @@ class CellResults:
         run_scores: The sorted fractions of whole runs, None (last) for a run without a verdict.
             It is empty where there are `sums`.
         task_count: The number of tasks behind `run_scores`, where the files say.
-        errors: The attempts that name an error, whether graded or not.
         cost: The total in US dollars of the `costed` attempts, or of that many whole runs.
         disputed: Whether a claimed score contradicts its rows. The error is among the findings.
     """
@@ -58,7 +57,6 @@ class CellResults:
     sums: TaskSums | None = None
     run_scores: tuple[float | None, ...] = ()
     task_count: int | None = None
-    errors: int = 0
     cost: float = 0.0
     costed: int = 0
     disputed: bool = False

@@ -21,7 +21,6 @@ class Part(NamedTuple):
     run: Run
     tasks: tuple[str, ...]
     sums: TaskSums | None
-    errors: int
     cost: float
     costed: int
     disputed: bool = False
@@ -30,7 +29,7 @@ class Part(NamedTuple):
 def part_of(run: Run, disputed: bool = False) -> Part:
     """Sum a run's rows."""
     if not run.rows:
-        return Part(run, (), None, 0, run.cost or 0.0, int(run.cost is not None), disputed)
+        return Part(run, (), None, run.cost or 0.0, int(run.cost is not None), disputed)
     rows = sorted(run.rows, key=lambda row: row.score or 0.0)
     index = {task: at for at, task in enumerate(sorted({row.task for row in rows}))}
     tasks = np.array([index[row.task] for row in rows])
@@ -42,10 +41,7 @@ def part_of(run: Run, disputed: bool = False) -> Part:
         np.bincount(tasks, scores * scores).astype(np.float64),
     )
     costs = [row.cost for row in rows if row.cost is not None]
-    errors = sum(row.error is not None for row in rows)
-    return Part(
-        replace(run, rows=()), tuple(index), sums, errors, fsum(costs), len(costs), disputed
-    )
+    return Part(replace(run, rows=()), tuple(index), sums, fsum(costs), len(costs), disputed)
 
 
 def cell_key(run: Run) -> tuple[str, str, str]:

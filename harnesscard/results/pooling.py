@@ -108,7 +108,6 @@ def _cell(
         sums=sums,
         run_scores=tuple(sorted(scores, key=lambda score: (score is None, score))),
         task_count=sizes.pop() if len(sizes) == 1 else None,
-        errors=sum(part.errors for part in parts),
         cost=fsum(part.cost for part in parts),
         costed=sum(part.costed for part in parts),
         disputed=any(part.disputed for part in parts),

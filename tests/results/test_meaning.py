@@ -19,6 +19,8 @@ def board(*scores, name="score"):
     ("scores", "given", "fractions", "scale", "noted"),
     [
         ((1, 0.5), None, (1, 0.5), "fraction", []),
+        ((0, 0.1 + 0.2 + 0.7000000000000002), None, (0, 1), "fraction", []),
+        ((50, 100.00001), None, (0.5, 1), "percent", []),
         ((1, 50), "percent", (0.01, 0.5), "percent", []),
         (("1%", "0.5%"), None, (0.01, 0.005), "percent", []),
         (("52%", 48), None, (0.52, 0.48), "percent", []),
@@ -102,7 +104,6 @@ def test_blank_scores_are_unscored_and_a_graded_error_keeps_its_score(tmp_path):
     (cell,) = results.cells
     assert cell.sums.unscored.tolist() == [1, 0, 1, 0]
     assert cell.sums.scores.tolist() == [0, 1, 0, 0]
-    assert cell.errors == 2
     assert "no score on line 4:" in results.findings[0].message
 
 
@@ -117,6 +118,16 @@ def test_counts_of_successes_are_that_many_attempts(tmp_path):
 def test_a_task_that_is_called_sum_is_kept(tmp_path):
     results = read_saved(tmp_path, "model,harness,task,score\na,h,x,0\na,h,sum,1\n")
     assert (results.tasks, rules(results)) == (("sum", "x"), ["doubtful-results"])
+
+
+def test_a_harness_that_is_taken_for_a_total_is_named(tmp_path):
+    results = read_saved(tmp_path, "model,harness,score\na,none,40\na,all,60\n")
+    assert "line 3; if `all` is a name" in results.findings[0].message
+
+
+def test_tasks_that_are_taken_for_runs_come_with_the_way_out(tmp_path):
+    results = read_saved(tmp_path, "model,harness,id,score\na,h,1,0.4\na,h,2,0.6\n")
+    assert "--column task=HEADER" in results.findings[0].message
 
 
 def test_names_that_look_alike_are_named_and_kept_apart(tmp_path):

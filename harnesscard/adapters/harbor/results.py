@@ -94,14 +94,8 @@ def _draft(source: Source, path: str, drafts: _Drafts, findings: list[Finding]) 
     config = members(source.data.get("config"))
     setup = {key: value for key, value in config.items() if key not in ("task", "trial_name")}
     key = json.dumps([setup, source.data["agent_info"]])
-
-    def draft() -> Draft:
-        # The drafter opens the job's lock, and a confined source refuses one beyond its folder.
-        source.at(source.path.absolute().parent.parent / LOCK)
-        return from_trial(source)
-
     if key not in drafts:
-        drafts[key] = try_draft(draft, path, findings)
+        drafts[key] = try_draft(lambda: from_trial(source), path, findings)
     return drafts[key]
 
 

@@ -24,6 +24,7 @@ _IDENTITY = (
     *("benchmark", "benchmark_version", "model", *SETTING_ROLES),
     *(*HARNESS_ROLES, "harness_version"),
 )
+_IF_TASKS = "if each row is a task, name its column with --column task=HEADER"
 _NO_ERROR = [*MISSING, "0", "false", "no", "ok", "0.0"]
 
 
@@ -103,13 +104,14 @@ def _duplicates(rows: Prepared, identity: list[str], repetition: list[str]) -> F
     if is_per_task:
         advice += "; if another column tells them apart, see --column and --where"
     else:
-        advice += "; if each row is a task, name its column with --column task=HEADER"
+        advice += f"; {_IF_TASKS}"
     # A leaderboard lists a resubmission as a further row, and that has another score.
     verdict = "score" if "score" in rows.roles else "successes"
     if not is_per_task and not repetition:
         if (copies := repeats(rows, [*key, verdict])) is None:
-            message = f"{describe_repeats(rows, key, found)}; they were read as separate runs"
-            rows.table.warn("duplicate-rows", f"{message}, since their scores differ")
+            read = "they were read as separate runs, since their scores differ"
+            message = f"{describe_repeats(rows, key, found)}; {read}; {_IF_TASKS}"
+            rows.table.warn("duplicate-rows", message)
             return None
         found = copies
     return rows.table.error(int(found[0][1]), f"{describe_repeats(rows, key, found)}; {advice}")

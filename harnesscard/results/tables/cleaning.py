@@ -66,7 +66,11 @@ def drop_totals(table: Table, roles: Mapping[str, str]) -> Table:
                 f"({table.places(doubtful)}); if it sums up other rows, remove it",
             )
     if totals.any():
-        table.warn("skipped-rows", f"skipped the totals or averages on {table.places(totals)}")
+        message = f"skipped the totals or averages on {table.places(totals)}"
+        words = (columns[role].take(totals & marked[role]).values for role in names)
+        if named := sorted({word for own in words for word in own}):
+            message += f"; if {listed(named, conjunction='or')} is a name, spell it another way"
+        table.warn("skipped-rows", message)
     return table.take(~totals)
 
 

@@ -44,6 +44,9 @@ def group(rows: Prepared, roles: Sequence[str]) -> tuple[Codes, Codes]:
 def repeats(rows: Prepared, roles: Sequence[str]) -> tuple[Codes, int] | None:
     """Return the first rows that agree in all these columns, and how many rows are repeats."""
     ordered, _ = combine(rows, roles)
+    # Programs mostly write their rows in order, and that needs no sort.
+    if (ordered[1:] > ordered[:-1]).all():
+        return None
     ordered.sort()
     again = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(again):

@@ -38,7 +38,6 @@ def to_parts(attempts: Attempts) -> list[Part]:
         # Floating-point sums depend on the order of their terms, and no figure may.
         order = np.argsort(verdicts)
         scores, squares = total(verdicts, order), total(verdicts * verdicts, order)
-    errors = np.bincount(attempts.groups[attempts.failed], minlength=shape[0])
     cost, costed = _costs(attempts)
     names = tuple(tasks.values)
     return [
@@ -46,7 +45,6 @@ def to_parts(attempts: Attempts) -> list[Part]:
             run,
             names,
             TaskSums(tried[at], lost[at], scores[at], squares[at]),
-            int(errors[at]),
             float(cost[at]),
             int(costed[at]),
         )

@@ -57,6 +57,9 @@ def read_scores(table: Table, name: str, scale: Scale | None) -> Scores:
     is_word = words.is_in(list(_WORDS)).to_numpy()
     signed = texts.str.contains(_SIGN).to_numpy()
     numbers, bad = convert(texts.str.replace(_SIGN, ""), _parse)
+    for top in (1, 100):
+        # Weights that should add up to 1 can pass it in the last digit, even of a 32-bit number.
+        numbers[(numbers > top) & (numbers < top * (1 + 1e-6))] = top
     refuse(table, name, bad & ~is_word, "is not a number, a pass or a fail")
     refuse(table, name, (numbers < 0) | (numbers > 100), "is outside 0 to 100")
     bare = ~signed & ~is_word
