@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scipy import special
 
 from harnesscard.stats.common import ALPHA, Floats
+from harnesscard.stats.scores import wilson
 
 Interval = tuple[float, float]
 
@@ -53,10 +54,7 @@ def share_interval(sums: Floats, counts: Floats, alpha: float = ALPHA) -> Interv
     if variance:
         effective = min(share * (1 - share) / variance, float(counts.sum()))
         size = max(size, effective * (z / spread.quantile(alpha)) ** 2)
-    pull = z**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return (centre - half if share > 0 else 0.0), (centre + half if share < 1 else 1.0)
+    return wilson(share, size, z)
 
 
 def mean_interval(

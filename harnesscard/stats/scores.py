@@ -1,6 +1,7 @@
 """The interval of one score."""
 
-import numpy as np
+import math
+
 from scipy import special
 
 from harnesscard.stats.common import FULL_SCORE, MANY_TASKS, ROUNDING, TAIL, Floats, Z, is_binary
@@ -16,8 +17,13 @@ def score_interval(task_means: Floats) -> tuple[float, float] | None:
     # Passes and fails fix their own variance. Other scores' is estimated, and roughly so from few.
     rough = tasks < MANY_TASKS and not is_binary(task_means)
     quantile = float(special.stdtrit(tasks - 1, 1 - TAIL)) if rough else Z
-    share, pull = score / FULL_SCORE, quantile**2 / size
+    low, high = wilson(score / FULL_SCORE, size, quantile)
+    return FULL_SCORE * low, FULL_SCORE * high
+
+
+def wilson(share: float, size: float, quantile: float) -> tuple[float, float]:
+    """Return Wilson's interval for a share."""
+    pull = quantile**2 / size
     centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    low, high = FULL_SCORE * float(centre - half), FULL_SCORE * float(centre + half)
-    return (low if score > 0 else 0.0), (high if score < FULL_SCORE else FULL_SCORE)
+    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (centre - half if share > 0 else 0.0), (centre + half if share < 1 else 1.0)

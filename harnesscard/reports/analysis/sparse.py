@@ -87,11 +87,7 @@ def _adjusted(analysis: Analysis) -> list[Block]:
 def _blocks(blocks: list[Factorial]) -> list[Block]:
     numbers = {id(block): at for at, block in enumerate(blocks, 1)}
     columns: list[Column[Factorial]] = [
-        Column(
-            "Block",
-            lambda b: str(numbers[id(b)]),
-            numeric=False,
-        ),
+        Column("Block", lambda b: str(numbers[id(b)]), numeric=False),
         Column("Size", lambda b: f"{len(b.models)} × {len(b.harnesses)}"),
         Column("HV", lambda b: maybe(b.hv, lambda hv: decimals.variance(hv.value))),
         Column("MV", lambda b: maybe(b.mv, lambda mv: decimals.variance(mv.value))),
