@@ -9,20 +9,12 @@ from harnesscard.cli.output import emit, emit_json, format_option, output_option
 from harnesscard.cli.plots import emit_plots, plots_option
 from harnesscard.cli.progress import progress
 from harnesscard.cli.reading import load_results, reading_options
-from harnesscard.files import FileError
 from harnesscard.findings import has_errors
 
 if TYPE_CHECKING:
+    from harnesscard.analysis.records import Analysis
+    from harnesscard.reports.document.blocks import Document
     from harnesscard.tracing.trace import Trace
-
-
-def _check_output(output: Path | None, paths: tuple[Path, ...]) -> None:
-    if output is None:
-        return
-    if output.suffix.lower() in (".pdf", ".png", ".svg"):
-        raise FileError(output, "a report is not an image; write .html, or use --plots DIR")
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
-        raise FileError(output, "this is one of the results; write the report to another file")
 
 
 def _harness_and_path(given: str) -> tuple[str | None, str]:
@@ -35,7 +27,8 @@ def _harness_and_path(given: str) -> tuple[str | None, str]:
 
 def _measure(trajectories: tuple[str, ...], max_size: int) -> "dict[str | None, Trace]":
     from harnesscard.cli.trace import usable_cores
-    from harnesscard.tracing.trace import trace
+    from harnesscard.tracing.trace import measure_logs
+    from harnesscard.tracing.workers import Measurer
 
     paths: dict[str | None, list[str]] = {}
     for harness, path in map(_harness_and_path, trajectories):
@@ -43,8 +36,17 @@ def _measure(trajectories: tuple[str, ...], max_size: int) -> "dict[str | None, 
     traces = {}
     for harness, own in paths.items():
         with progress("Measuring trajectories") as on_read:
-            traces[harness] = trace(own, jobs=usable_cores(), max_size=max_size, on_read=on_read)
+            traces[harness] = measure_logs(
+                own, Measurer.of(max_size=max_size), usable_cores(), on_read
+            )
     return traces
+
+
+def _laid_out(analysis: "Analysis") -> "Document":
+    # Imported here, so that JSON does not wait for the reports.
+    from harnesscard.reports.analysis.layout import lay_out
+
+    return lay_out(analysis)
 
 
 @click.command("analyze")
@@ -105,11 +107,8 @@ def command(
     """
     # Imported here, so that `--help` works without the `analysis` extra.
     from harnesscard.analysis.protocols import analyze
-    from harnesscard.reports.analysis.layout import lay_out
-    from harnesscard.reports.document import write
 
-    _check_output(output, paths)
-    results = load_results(paths, reading)
+    results = load_results(paths, reading, output)
     traces = _measure(trajectories, reading["max_size"]) if trajectories else None
     analysis = analyze(
         results, protocol=protocol, harness=harness, errors=errors, ignore=ignore, traces=traces
@@ -117,8 +116,10 @@ def command(
     if format_name == "json":
         emit_json(analysis.to_dict(), output)
     else:
-        emit(write(lay_out(analysis), format_name, wants_colour(output)), output)
+        from harnesscard.reports.document import write
+
+        emit(write(_laid_out(analysis), format_name, wants_colour(output)), output)
     if plots:
-        emit_plots(lay_out(analysis).plots(), plots)
+        emit_plots(_laid_out(analysis).plots(), plots)
     if has_errors(analysis.findings):
         click.get_current_context().exit(1)

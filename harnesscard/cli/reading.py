@@ -1,7 +1,7 @@
 """The options for reading results, which `analyze`, `plan` and `tag` share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import wraps
 from inspect import signature
@@ -13,6 +13,7 @@ import click
 from harnesscard.cli.limits import max_size_option
 from harnesscard.cli.output import F
 from harnesscard.cli.progress import progress
+from harnesscard.files import FileError
 from harnesscard.results.completing import read_task_list
 from harnesscard.results.options import ReadOptions
 
@@ -97,9 +98,11 @@ def options_from(reading: dict[str, Any]) -> ReadOptions:
     return ReadOptions(**{**reading, "columns": columns, "tasks": tasks})
 
 
-def load_results(paths: Iterable[Path], reading: dict[str, Any]) -> "Results":
-    """Read results for analysis, and show progress if that takes long."""
+def load_results(paths: Sequence[Path], reading: dict[str, Any], output: Path | None) -> "Results":
+    """Read the results for a report that goes to `output`, and show progress if that takes long."""
     from harnesscard.analysis.reading import read_with
 
+    if output and output.is_file() and any(one.exists() and output.samefile(one) for one in paths):
+        raise FileError(output, "this is one of the results; write the report to another file")
     with progress("Reading results") as report:
         return read_with(paths, replace(options_from(reading), progress=report))

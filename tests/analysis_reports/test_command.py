@@ -86,10 +86,16 @@ def test_a_report_never_replaces_its_results(cli, tmp_path):
     assert path.read_text() == "model,harness,score\na,x,50"
 
 
-def test_an_image_as_output_points_to_plots(cli, tmp_path):
+def test_a_report_is_not_written_under_an_images_name(cli, tmp_path):
     result = cli("analyze", PAPER, "-o", tmp_path / "report.pdf")
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
-    assert "--plots" in result.stderr
+
+
+def test_a_plan_is_not_written_over_its_pilot(cli, tmp_path):
+    path = table(tmp_path, "model,harness,task,score", "a,x,1,1", "a,x,2,0", "b,x,1,0", "b,x,2,0")
+    before = path.read_bytes()
+    assert cli("plan", path, "-o", path, "--format", "text").exit_code == 2
+    assert path.read_bytes() == before
 
 
 def test_plots_are_saved_in_three_formats_and_missing_characters_are_named(cli, tmp_path):
