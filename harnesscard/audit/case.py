@@ -11,7 +11,7 @@ from harnesscard.audit.claims import Claims
 from harnesscard.audit.comparing import is_equal, shown
 from harnesscard.audit.signs import Sign, Stance
 from harnesscard.card.words import NONE
-from harnesscard.trajectories.record import Call, Limit, Step, Trajectory
+from harnesscard.trajectories.record import Call, Limit, Step, Trajectory, Usage
 
 # ATIF has no field for a refusal, and a harness's own filter may answer as a command would.
 _REFUSAL = re.compile(
@@ -86,9 +86,12 @@ class Case:
         if self.run.format != "atif" or self.is_terminus:
             return steps
         metered = [step for step in steps if step.usage and step.usage.input_tokens]
-        if not self.is_converted:
-            return metered or steps
-        return [s for at, s in enumerate(metered) if not at or s.usage != metered[at - 1].usage]
+        return metered if metered or self.is_converted else steps
+
+    @cached_property
+    def requests(self) -> list[tuple[Step, Usage]]:
+        """The steps whose usage is that of one request."""
+        return [(step, step.usage) for step in self.steps if step.usage and not step.merged]
 
     @cached_property
     def budgeted(self) -> list[Step]:

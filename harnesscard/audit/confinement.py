@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from harnesscard.adapters.harbor.trajectories import trial_of
 from harnesscard.adapters.source import Source
 from harnesscard.files import FileError, StrPath
 from harnesscard.results.cards import is_inside
@@ -42,6 +43,6 @@ def escapes(paths: Iterable[Path], folder: Path) -> Iterator[FileError]:
 def reaches_out(log: Path, folder: Path) -> bool:
     """Tell whether a reader would look above the folder for the rest of this log's run."""
     whole = log.absolute()
-    if whole.parts[-2:] == ("agent", "trajectory.json"):
-        return not is_inside(whole.parents[1], folder)
+    if trial := trial_of(whole) or trial_of(whole / "agent" / "trajectory.json"):
+        return not is_inside(trial, folder)
     return whole.name == "events" and not is_inside(whole.parent, folder)

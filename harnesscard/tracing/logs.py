@@ -55,7 +55,7 @@ def find_logs(paths: Iterable[StrPath]) -> list[Log]:
     return [
         log
         for real, log in logs.items()
-        if real.parent.name != "agent" or real.parent.parent not in logs
+        if real.parent.name not in ("agent", "steps") or logs.keys().isdisjoint(real.parents[:4])
     ]
 
 
@@ -63,7 +63,8 @@ def _identity(path: Path) -> Path:
     """Give a run's folder, and each file by which it can be named, one key."""
     real = Path(os.path.realpath(path))
     if real.parts[-2:] == ("agent", "trajectory.json"):
-        return real.parents[1]
+        # Where the task has several steps, this is the log of only one.
+        return real if (real.parents[1] / "steps").is_dir() else real.parents[1]
     is_part = real.name == "base_state.json" or (real.name == "events" and real.is_dir())
     return real.parent if is_part else real
 

@@ -101,6 +101,7 @@ class Step:
         refused: Commands that the harness turned down and did not log as calls.
         observation: A result that belongs to no single call, such as a shared screen.
         repaired: The harness mended the reply before it could parse it.
+        merged: The log gives several model calls as this one step, with their usage added up.
         time: When the reply was logged, in seconds since 1970. Only differences are comparable.
         tools: The tools offered at this step, where the log has them step by step.
         sampling: The generation settings of this request.
@@ -114,6 +115,7 @@ class Step:
     refused: tuple[Call, ...] = ()
     observation: str | None = None
     repaired: bool = False
+    merged: bool = False
     model: str | None = None
     usage: Usage | None = None
     time: float | None = None

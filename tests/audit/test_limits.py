@@ -232,6 +232,29 @@ def test_a_reply_that_a_converter_split_is_one_step(tmp_path):
     assert "2 steps" in check(run, STEPS, 2, "claude-code").evidence[0].message
 
 
+def test_several_model_calls_in_one_step_are_not_taken_for_one_request(tmp_path):
+    metrics = {"prompt_tokens": 900_000, "completion_tokens": 9000}
+    step = atif_step(command="x" * 9000, metrics=metrics)
+    step["tool_calls"].append(step["tool_calls"][0] | {"tool_call_id": "d"})
+    step["observation"]["results"].append({"source_call_id": "d", "content": "ok"})
+    claims = {
+        "/models/primary/max_output_tokens": 1000,
+        "/tool/parallel_calls": False,
+        "/context/max_tokens": 200_000,
+    }
+    for calls, verdict in ((1, NO), (30, UNSEEN)):
+        run = atif(tmp_path, [step | {"llm_call_count": calls}])
+        found = {check(run, pointer, value).verdict for pointer, value in claims.items()}
+        assert found - {UNTRIED} == {verdict}
+
+
+def test_costs_that_harbor_shares_out_do_not_show_a_call_past_the_limit(tmp_path):
+    steps = [atif_step(metrics={"cost_usd": cost}) for cost in (1.5, 1.55, 0.01)]
+    for name, verdict in (("own-agent", NO), ("mini-swe-agent", UNTRIED)):
+        run = atif(tmp_path, steps, name=name)
+        assert check(run, "/execution/max_cost_usd", 3, name).verdict == verdict
+
+
 def test_openhands_renews_its_step_limit_with_each_turn_of_the_conversation(tmp_path):
     turn = ("terminal", "terminal", "finish")
     assert check(openhands(tmp_path / "a", turn * 3, limit=3), STEPS, 3).verdict == YES

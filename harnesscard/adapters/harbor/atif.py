@@ -1,8 +1,19 @@
 """The steps of an ATIF document. Errors are outside that standard, so they come from `extra`."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from harnesscard.adapters.harbor.producers import (
+    CLAUDE_ERROR,
+    GUESSES_COSTS,
+    TERMINUS_PARSE_ERROR,
+    TERMINUS_SUMMARISED,
+    ReplyParts,
+    marks_compactions,
+    read_terminus_screen,
+    splits_replies,
+)
 from harnesscard.adapters.source import Source
 from harnesscard.adapters.transcripts import (
     Json,
@@ -27,7 +38,6 @@ from harnesscard.trajectories.record import (
     ON_REQUEST,
     Call,
     Compaction,
-    Cut,
     Helper,
     Kind,
     Step,
@@ -36,23 +46,15 @@ from harnesscard.trajectories.record import (
 )
 from harnesscard.trajectories.recorder import Recorder
 
-_PARSE_ERROR = "Previous response had parsing errors"
-_WARNING = "Previous response had warnings"
-_SUMMARISED = "Performed context summarization"
-_TERMINUS_CUT = re.compile(r"\[\.\.\. output limited to (\d{1,15}) bytes; (\d{1,15}) interior")
-_CLAUDE_FLAG = "tool_result_is_error"
-# Harbor converts these agents' logs to version 1.7 without the standard mark of a compaction.
-_UNMARKED = """antigravity-cli antigravity-sdk claude-code codex cursor-cli devin eve gemini-cli
-    grok-build junie kimi-code muse-code openclaw opencode pi qwen-code strands"""
 _SHOWN_BY = {
     "exit_code": Kind.FAILED_CALL,
     "is_error": Kind.FAILED_CALL,
-    _CLAUDE_FLAG: Kind.FAILED_CALL,
+    CLAUDE_ERROR: Kind.FAILED_CALL,
     "timed_out": Kind.TIMEOUT,
 }
 
 
-def usage_of(document: Json) -> Usage:
+def _usage_of(document: Json) -> Usage:
     """Return the totals that a document states."""
     totals = as_object(document.get("final_metrics"))
     return Usage(
@@ -60,6 +62,13 @@ def usage_of(document: Json) -> Usage:
         as_count(totals.get("total_completion_tokens")),
         as_number(totals.get("total_cost_usd")),
     )
+
+
+def helper_of(document: Json) -> Helper:
+    """Return the use of a model that a sub-agent's document stands for."""
+    agent = as_object(document.get("agent"))
+    role, model = as_name(agent.get("name")), as_name(agent.get("model_name"))
+    return Helper(role or "sub-agent", model, _usage_of(document))
 
 
 def _step_usage(entry: Json) -> Usage:
@@ -81,9 +90,12 @@ def _tool_name(definition: Json) -> str:
 
 
 class AtifReader:
-    """Reads a document, and then any that continue it, into one trajectory."""
+    """Reads a document, and then any that continue it, into one trajectory.
 
-    def __init__(self, source: Source) -> None:
+    `earlier` are the entries of a session that the run resumes. Those that it repeats are context.
+    """
+
+    def __init__(self, source: Source, earlier: Sequence[Json] = ()) -> None:
         self.continued: str | None = None
         self.linked_files: list[str] = []
         self.helpers: list[Helper] = []
@@ -92,6 +104,9 @@ class AtifReader:
         self._flags_seen: set[str] = set()
         self._marks_boundaries = self._context_lost = False
         self._source = source
+        self._earlier = list(reversed(earlier))
+        # Whether the stated totals count some replies twice, or those of another run.
+        self._overcounts = False
         with reading(source.path, "/agent"):
             agent = as_object(source.data.get("agent"))
             name = as_name(agent.get("name"))
@@ -113,6 +128,8 @@ class AtifReader:
             self._shows.add(Kind.MALFORMED_OUTPUT)
         elif name == "claude-code":
             self._shows.add(Kind.FAILED_CALL)
+        self._parts = ReplyParts() if splits_replies(name, source.data) else None
+        self._side_parts = ReplyParts() if self._parts else None
         self._recorder = Recorder(run)
         self.read(source)
 
@@ -125,18 +142,13 @@ class AtifReader:
             run.task = as_name(extra.get("task_id")) or run.task
             run.patch = as_text(extra.get("patch")) or run.patch
             run.exit_status = as_name(extra.get("exit_status"))
-            run.usage = usage_of(document)
+            run.usage = _usage_of(document)
             self.continued = as_name(document.get("continued_trajectory_ref"))
             run.cut_off = self.continued is not None or extra.get("cut_off") is True
-            for embedded in as_objects(document.get("subagent_trajectories")):
-                agent = as_object(embedded.get("agent"))
-                role, model = as_name(agent.get("name")), as_name(agent.get("model_name"))
-                self.helpers.append(Helper(role or "sub-agent", model, usage_of(embedded)))
+            self.helpers += map(helper_of, as_objects(document.get("subagent_trajectories")))
         if not document.get("steps"):
             raise FileError(source.path, "this ATIF trajectory has no `steps`")
-        # Version 1.7 gave producers a way to mark a compaction.
-        early = re.fullmatch(r"ATIF-v1\.[0-6]", str(document.get("schema_version")))
-        self._marks_boundaries |= self._terminus or not (early or run.harness in _UNMARKED.split())
+        self._marks_boundaries |= marks_compactions(run.harness, document)
         # A continuation starts with a copy of what the context held.
         self._recorder.replace([])
         walk(source.path, document["steps"], "/steps", self._entry)
@@ -150,8 +162,12 @@ class AtifReader:
         run.linked = tuple(self.linked_files)
         run.seconds = span_of(run.steps)
         run.model = run.model or next((step.model for step in run.steps if step.model), None)
-        if run.usage == Usage():
-            run.usage = total([step.usage for step in run.steps])
+        if run.usage == Usage() or self._overcounts:
+            run.usage = total(
+                [*(step.usage for step in run.steps), *(h.usage for h in self.helpers)]
+            )
+        for step in run.steps if run.harness == GUESSES_COSTS else ():
+            step.usage = step.usage and replace(step.usage, cost=None)
         if self._marks_boundaries:
             run.compactions = self._compactions
             run.basis = None if self._context_lost else "approximate"
@@ -167,11 +183,13 @@ class AtifReader:
         source, text = entry.get("source"), as_text(entry.get("message"))
         extra = as_object(entry.get("extra"))
         results = as_objects(as_object(entry.get("observation")).get("results"))
+        is_copy = entry.get("is_copied_context") or (self._earlier and self._is_repeated(entry))
         if extra.get("is_sidechain") is True:
-            self._side_entry(entry, results)
+            if source == "agent" and not is_copy:
+                self._side_entry(entry, results)
             return
         if source == "agent":
-            if not entry.get("is_copied_context"):
+            if not is_copy:
                 self._reply(entry, text, extra, results)
                 return
             calls = as_objects(entry.get("tool_calls"))
@@ -187,22 +205,31 @@ class AtifReader:
                 self.run.task_text = text
             elif self.run.system_prompt is None:
                 self.run.system_prompt = text
+        if self._parts:
+            self._parts.interrupt()
         self._recorder.add(text)
         for result in results:
             self._recorder.add(as_text(result.get("content")))
             self._link(result)
 
+    def _is_repeated(self, entry: Json) -> bool:
+        keys, earlier = ("source", "timestamp", "message", "tool_calls"), self._earlier.pop()
+        if any(entry.get(key) != earlier.get(key) for key in keys):
+            self._earlier = []
+            return False
+        self._overcounts = True
+        return True
+
     def _side_entry(self, entry: Json, results: list[Json]) -> None:
         """Claude Code's sub-agents are listed among its steps, but have contexts of their own."""
-        if entry.get("source") != "agent":
-            return
-        self.run.helper_steps += 1
-        model = as_name(entry.get("model_name"))
-        self.helpers.append(Helper("sub-agent", model, _step_usage(entry)))
+        if not (self._side_parts and self._side_parts.continues(entry)):
+            self.run.helper_steps += 1
+            model = as_name(entry.get("model_name"))
+            self.helpers.append(Helper("sub-agent", model, _step_usage(entry)))
         failed = {
             as_name(result.get("source_call_id"))
             for result in results
-            if (as_object(entry["extra"]) | as_object(result.get("extra"))).get(_CLAUDE_FLAG)
+            if (as_object(entry["extra"]) | as_object(result.get("extra"))).get(CLAUDE_ERROR)
         }
         for item in as_objects(entry.get("tool_calls")):
             self.run.other_calls.append(_call(item))
@@ -214,7 +241,7 @@ class AtifReader:
 
     def _boundary(self, text: str, extra: Json) -> bool:
         change = as_object(extra.get("context_management"))
-        if self._terminus and text.startswith(_SUMMARISED):
+        if self._terminus and text.startswith(TERMINUS_SUMMARISED):
             # Terminus keeps its first prompt, and hands over in the next user step.
             self._recorder.replace(self._prompts)
             self._compactions.append(Compaction(len(self.run.steps), "summary"))
@@ -234,9 +261,8 @@ class AtifReader:
             self._context_lost = True
         return True
 
-    def _reply(self, entry: Json, text: str, extra: Json, results: list[Json]) -> None:
-        recorder = self._recorder
-        step = recorder.step(text)
+    def _step(self, entry: Json, text: str, extra: Json) -> Step:
+        step = self._recorder.step(text)
         step.usage, step.sampling = _step_usage(entry), self._sampling
         # This runs for every step of a corpus, so what is absent costs no call.
         if "model_name" in entry:
@@ -245,24 +271,41 @@ class AtifReader:
             step.time = as_time(entry["timestamp"])
         if "progress" in extra:
             step.progress = as_number(extra["progress"])
+        if "llm_call_count" in entry:
+            step.merged = (as_count(entry["llm_call_count"]) or 1) > 1
         if (effort := entry.get("reasoning_effort")) is not None:
             step.sampling = {**(self._sampling or {}), "reasoning_effort": effort}
+        return step
+
+    def _reply(self, entry: Json, text: str, extra: Json, results: list[Json]) -> None:
+        run, recorder = self.run, self._recorder
         logged = as_objects(entry.get("tool_calls"))
-        for item in logged:
-            step.calls.append(call := _call(item))
+        calls = [*map(_call, logged)]
+        if entry.get("llm_call_count") == 0:
+            # The harness made these calls by itself. What came of them follows the last reply.
+            step = run.steps[-1] if run.steps else Step(0)
+            run.other_calls += calls
+        elif self._parts and self._parts.continues(entry) and run.steps:
+            step = run.steps[-1]
+            step.calls += calls
+            self._overcounts |= entry.get("metrics") is not None
+        else:
+            step = self._step(entry, text, extra)
+            step.calls = calls
+        for call in calls:
             text = f"{text}\n{argument_text(call.arguments)}"
         recorder.add(text)
-        if len(logged) == 1 == len(results):
+        if len(calls) == 1 == len(results):
             # Early conversions of Claude Code's logs put the flag on the step.
             result = results[0]
-            if _CLAUDE_FLAG in extra:
+            if CLAUDE_ERROR in extra:
                 result = result | {"extra": extra | as_object(result.get("extra"))}
-            self._result(step, step.calls[0], result)
+            self._result(step, calls[0], result)
         else:
-            names = [as_name(item.get("tool_call_id")) for item in logged]
-            calls = dict(zip(names, step.calls, strict=True))
+            names = (as_name(item.get("tool_call_id")) for item in logged)
+            by_id = dict(zip(names, calls, strict=True))
             for result in results:
-                self._result(step, calls.get(as_name(result.get("source_call_id"))), result)
+                self._result(step, by_id.get(as_name(result.get("source_call_id"))), result)
         for stated in as_objects(extra["anomalies"]) if "anomalies" in extra else ():
             kind = self._kind(stated.get("kind"))
             self._shows.add(kind)
@@ -278,17 +321,15 @@ class AtifReader:
         result = call or Call("")
         result.output = text
         if self._terminus:
-            if text.startswith(_PARSE_ERROR):
+            if text.startswith(TERMINUS_PARSE_ERROR):
                 self._recorder.anomaly(step, [Kind.MALFORMED_OUTPUT], "text", text)
                 return
-            step.repaired = text.startswith(_WARNING) and "AUTO-CORRECTED" in text
-            if step.calls and (cut := _TERMINUS_CUT.search(text)):
-                step.calls[-1].cut = Cut(int(cut[1]) + int(cut[2]), int(cut[1]), "bytes")
+            read_terminus_screen(step, text)
         if flags:
             self._flags_seen.update(flags)
             result.exit_code = as_count(flags.get("exit_code"))
             result.timed_out = flags.get("timed_out") is True
-            flagged = flags.get("is_error") is True or flags.get(_CLAUDE_FLAG) is True
+            flagged = flags.get("is_error") is True or flags.get(CLAUDE_ERROR) is True
             result.failed = flagged or result.timed_out or bool(result.exit_code)
             if call is None and result.failed:
                 self.run.stray_results.append(result)

@@ -85,7 +85,7 @@ def input_size(case: Case) -> Iterator[Sign]:
     """Check the cap on the tokens of one input."""
     pointer = "/context/max_tokens"
     cap = case.claims.get(pointer)
-    sizes = [(step.usage.input_tokens or 0, step.number) for step in case.steps if step.usage]
+    sizes = [(usage.input_tokens or 0, step.number) for step, usage in case.requests]
     size, step = max(sizes, default=(0, 0))
     if is_number(cap) and size:
         stance = Stance.CONTRADICTS if size > _beyond_counting_error(cap) else Stance.UNREACHED
