@@ -1,6 +1,6 @@
 """Audit a card: read the runs, check each, and give the verdicts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from harnesscard.adapters.drafting import Draft
@@ -10,6 +10,7 @@ from harnesscard.audit.case import Case
 from harnesscard.audit.checks import CHECKS
 from harnesscard.audit.claims import Claims
 from harnesscard.audit.confinement import escapes, reaches_out
+from harnesscard.audit.defaults import belies_defaults, is_released_code
 from harnesscard.audit.identity import check_identity
 from harnesscard.audit.records import Audit, NoRunsError
 from harnesscard.audit.runs import Recorded, RunReader
@@ -113,13 +114,16 @@ class _Checker:
         self._draft: Draft | None = None
         self._of_settings: list[Sign] = []
 
-    def signs(self, item: Recorded) -> Iterator[Sign]:
+    def signs(self, item: Recorded) -> list[Sign]:
         case = Case(self._claims, item.run, item.draft)
         if item.draft is not self._draft:
-            self._draft, self._of_settings = item.draft, list(check_settings(case))
-        yield from self._of_settings
-        for check in (check_identity, *CHECKS):
-            yield from check(case)
+            self._draft = item.draft
+            self._of_settings = list(check_settings(case, is_released_code(case)))
+        of_events = [sign for check in (check_identity, *CHECKS) for sign in check(case)]
+        if belies_defaults(of_events, self._of_settings):
+            sure = (sign for sign in of_events if sign.basis != "default")
+            return [*check_settings(case, is_released=False), *sure]
+        return [*self._of_settings, *of_events]
 
 
 def _unread(item: Recorded) -> FileError | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnesscard.audit.claims import Claims
-from harnesscard.audit.names import key_of, lacking
+from harnesscard.audit.names import is_same_model, key_of, lacking, model_key
 from harnesscard.audit.signs import Sign, Stance
 from harnesscard.card.words import PER_MODEL, PER_TASK, is_custom, is_number
 
@@ -35,6 +35,14 @@ def stance_on(claimed: Any, seen: Any) -> Stance:
         if not lacking(standard, seen if isinstance(seen, list) else []):
             return Stance.INCONCLUSIVE
     return Stance.CONTRADICTS
+
+
+def stance_on_model(claimed: str, seen: str) -> Stance:
+    """Compare two models' ids. `qwen-32b` may or may not be `r1-distill-qwen-32b`."""
+    if not is_same_model(claimed, seen):
+        return Stance.CONTRADICTS
+    is_sure = key_of(claimed) == key_of(seen) or model_key(claimed) == model_key(seen)
+    return Stance.CONFIRMS if is_sure else Stance.INCONCLUSIVE
 
 
 def shown(

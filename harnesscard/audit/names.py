@@ -12,6 +12,8 @@ from harnesscard.redaction import redact
 from harnesscard.text import series, shorten
 
 _SNAPSHOT = re.compile(r"[-@:]?(latest|[0-9]{4}-?[0-9]{2}-?[0-9]{2})?(-v[0-9]:[0-9])?$")
+# As Bedrock puts them in front.
+_REGION_AND_MAKER = re.compile(r"^([a-z]+\.)+")
 
 
 @lru_cache(maxsize=4096)
@@ -33,13 +35,17 @@ def letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def model_key(name: str) -> str:
+    """Reduce a model's id to what is left without its provider and its date."""
+    last = _REGION_AND_MAKER.sub("", name[-200:].rpartition("/")[2])
+    return letters(_SNAPSHOT.sub("", last, count=1))
+
+
 def is_same_model(one: str, other: str) -> bool:
-    """Tell whether two ids can name one model, whatever their provider prefixes and dates."""
+    """Tell whether two ids can name one model. A host may put words of its own in front."""
     if key_of(one) == key_of(other):
         return True
-    last = (name[-200:].rpartition("/")[2] for name in (one, other))
-    first, second = (letters(_SNAPSHOT.sub("", name, count=1)) for name in last)
-    # Bedrock puts the region and the maker in front, with dots.
+    first, second = model_key(one), model_key(other)
     return bool(first and second) and (first.endswith(second) or second.endswith(first))
 
 

@@ -26,7 +26,7 @@ class Evidence:
 
     Attributes:
         basis: `config` for a recorded setting, `observed` for what happened, and `default` for
-            what the tool does at that version unless something unseen changes it.
+            what the tool's code does at the recorded version.
         sample: Which run of the file it is, where a file holds several.
         step: The agent's step, from 1.
         key: The JSON Pointer of a setting in the file.

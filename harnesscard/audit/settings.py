@@ -4,26 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnesscard import pointers
-from harnesscard.adapters.drafting import Draft
 from harnesscard.adapters.drafting.names import WITHHELD
 from harnesscard.adapters.drafting.record import Value
 from harnesscard.audit.case import Case
 from harnesscard.audit.claims import TOOLS, leaves
-from harnesscard.audit.comparing import shown
+from harnesscard.audit.comparing import shown, stance_on_model
+from harnesscard.audit.defaults import RELEASE_GIVES, is_in_code, is_recorded
 from harnesscard.audit.identity import is_same_harness
-from harnesscard.audit.names import is_same_model, lacking, letters, spelt
+from harnesscard.audit.names import lacking, letters, spelt
 from harnesscard.audit.signs import Sign, Stance
 from harnesscard.card.fingerprint import is_digest
-from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, PROVIDER_DEFAULT, is_number
+from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, is_number
 
-# Every flag and file that sets one of these ends up in a Harbor trial's record.
-_THROUGH_HARBOR = (
-    "/execution/task_timeout_seconds",
-    "/execution/timeout_multiplier",
-    "/execution/max_steps",
-    "/execution/resources",
-    "/scheduling/task_max_attempts",
-)
 _PLACEMENT = ("/execution/runtime", "/execution/sandbox", "/execution/provider")
 # A runner sets these around the harness, whose own record knows nothing of it.
 _BY_A_RUNNER = (
@@ -39,8 +31,11 @@ _INTERPRETED = ("/verification/anomaly_detection", "/verification/final_validati
 _UNITS = {"size": "unit", "value": "unit", "keep_first": "keep_unit", "keep_last": "keep_unit"}
 
 
-def check_settings(case: Case) -> Iterator[Sign]:
-    """Yield a sign for each value of the card that would be drafted from the run."""
+def check_settings(case: Case, is_released: bool) -> Iterator[Sign]:
+    """Yield a sign for each value of the card that would be drafted from the run.
+
+    Defaults can settle a claim only if the code that ran `is_released`.
+    """
     if case.draft is None:
         return
     is_same = is_same_harness(case)
@@ -49,38 +44,26 @@ def check_settings(case: Case) -> Iterator[Sign]:
         if (value.basis != "default" and not value.place) or at.startswith("/harness/"):
             continue
         for pointer, seen in leaves(value.value, at):
-            if _is_recorded(case, case.draft, pointer, value):
-                yield from _recorded(case, pointer, seen, value)
+            if is_recorded(case, case.draft, pointer, value):
+                unset = value.basis == "default"
+                lead = "the record leaves it unset, which gives" if unset else "the record gives"
+                yield from _settled(case, pointer, seen, value, lead)
+            elif is_released and is_in_code(case, pointer, value):
+                signs = _settled(case, pointer, seen, value, RELEASE_GIVES)
+                yield from (
+                    s._replace(basis="default") for s in signs if s.stance != Stance.UNDISCLOSED
+                )
             elif is_same:
-                yield from _default(case, pointer, seen)
+                yield from _usual(case, pointer, seen)
 
 
-def _is_recorded(case: Case, draft: Draft, pointer: str, value: Value) -> bool:
-    """Tell a setting of this run from what its tool usually does."""
-    if pointer.startswith(f"{TOOLS}/"):
-        # Records name their tools, and say no more of them than a timeout.
-        return value.basis != "default" and pointer.endswith("/timeout_seconds")
-    if value.basis != "default":
-        return True
-    if value.place is None:
-        return False
-    if value.value == PROVIDER_DEFAULT:
-        # A record holds every argument of the model's calls, unless a class of its own makes them.
-        return is_same_harness(case) and not any(at.endswith("/model_class") for at in draft.values)
-    return case.run.format == "atif" and pointer.startswith(_THROUGH_HARBOR)
-
-
-def _recorded(case: Case, pointer: str, seen: Any, value: Value) -> Iterator[Sign]:
+def _settled(case: Case, pointer: str, seen: Any, value: Value, lead: str) -> Iterator[Sign]:
     if pointer == TOOLS or (pointer.startswith(TOOLS) and not case.claims.members(TOOLS)):
         return
     file, key = (value.place.file, value.place.key) if value.place else (None, None)
     for sign in shown(case.claims, pointer, seen, ""):
         claimed = case.claims.values.get(sign.pointer)
-        what = _describe(sign.pointer, pointer, claimed, seen)
-        if value.basis == "default":
-            text = f"the record leaves it unset, which gives {what}"
-        else:
-            text = f"the record gives {what}"
+        text = f"{lead} {_describe(sign.pointer, pointer, claimed, seen)}"
         if claimed == PER_TASK and "/override_" in (key or "") and seen != PER_TASK:
             sign = sign._replace(stance=Stance.CONTRADICTS)
             text += " to every task"
@@ -95,10 +78,8 @@ def _recorded(case: Case, pointer: str, seen: Any, value: Value) -> Iterator[Sig
 def _describe(claim: str, pointer: str, claimed: Any, seen: Any) -> str:
     if isinstance(claimed, list) and isinstance(seen, list):
         extra, missing = lacking(seen, claimed), lacking(claimed, seen)
-        parts = [f"with {spelt(extra)}"] * bool(extra) + [f"without {spelt(missing)}"] * bool(
-            missing
-        )
-        if parts:
+        sides = (("with", extra), ("without", missing))
+        if parts := [f"{word} {spelt(names)}" for word, names in sides if names]:
             return f"a list {', and '.join(parts)}"
     if claim != pointer and pointers.is_within(pointer, claim):
         return f"{spelt(seen)} as {spelt(pointer.removeprefix(claim + '/'))}"
@@ -126,6 +107,8 @@ def _excuse(case: Case, sign: Sign, seen: Any) -> tuple[Stance, str] | None:
     shell = pointers.resolve(case.drafted(TOOLS), "/bash/timeout_seconds")
     if pointer == "/execution/step_timeout_seconds" and claimed == shell:
         return Stance.INCONCLUSIVE, " for the slowest tool, and the card's value for the shell"
+    if (seen, claimed) == (["summarize"], ["summarize", "truncate"]):
+        return Stance.INCONCLUSIVE, ", and cutting history short may be its fallback"
     is_wrapped = case.claims.members("/harness/runner") and case.run.format != "atif"
     if is_wrapped and pointer.startswith(_BY_A_RUNNER):
         return Stance.DEPARTS, ", but the card's runner may set it from outside"
@@ -168,10 +151,10 @@ def _helper_stance(case: Case, claimed: str, seen: str, value: Value) -> Stance:
     ids = [case.run.model if model == "primary" else model for model in (claimed, seen)]
     if ids[0] is None or ids[1] is None or any(str(name).startswith(WITHHELD) for name in ids):
         return Stance.INCONCLUSIVE
-    return Stance.CONFIRMS if is_same_model(ids[0], ids[1]) else Stance.CONTRADICTS
+    return stance_on_model(ids[0], ids[1])
 
 
-def _default(case: Case, pointer: str, seen: Any) -> Iterator[Sign]:
+def _usual(case: Case, pointer: str, seen: Any) -> Iterator[Sign]:
     if pointer.startswith(f"{TOOLS}/") and pointer not in case.claims.values:
         return
     for sign in shown(case.claims, pointer, seen, ""):

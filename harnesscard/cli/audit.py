@@ -23,8 +23,8 @@ def command(
 
     A RUN is an ATIF file, a Harbor trial or job, a log of mini-swe-agent, SWE-agent, the OpenHands
     SDK or Inspect, or a folder that holds any of them. Each claim is confirmed, contradicted, not
-    exercised or not observable, going by the runs' recorded settings and by what happened in them.
-    Staying under a limit does not confirm it, and neither does a tool's default.
+    exercised or not observable, going by the runs' recorded settings, by what happened in them, and
+    by what the recorded release's code fixes. Staying under a limit does not confirm it.
 
     The exit code is 1 if a claim is contradicted. A damaged file is named and left out; the exit
     code is 2 only if no run can be read.

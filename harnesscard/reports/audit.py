@@ -21,8 +21,7 @@ from harnesscard.text import count, series
 
 _MOST_NAMED = 8
 _CAPTIONS = {
-    Verdict.CONTRADICTED: "A recorded setting or an event shows otherwise.",
-    Verdict.CONFIRMED: "A recorded setting or an event shows the same, and none shows otherwise.",
+    Verdict.CONFIRMED: "A setting, an event or released code shows it, and none shows otherwise.",
     Verdict.NOT_EXERCISED: "The logs could have shown these to be false, but no run settled them.",
     Verdict.NOT_OBSERVABLE: "These logs cannot settle them, so they remain the author's word.",
 }
@@ -32,7 +31,7 @@ def lay_out(audit: Audit) -> Document:
     """Return the report of an audit."""
     sections = [
         Section(_words(verdict).capitalize(), list(_claims(audit, verdict)))
-        for verdict in _CAPTIONS
+        for verdict in (Verdict.CONTRADICTED, *_CAPTIONS)
         if audit.with_verdict(verdict)
     ]
     if audit.undisclosed:
@@ -87,8 +86,8 @@ def _claims(audit: Audit, verdict: Verdict) -> Iterator[Block]:
     if verdict == Verdict.CONTRADICTED:
         yield from (Paragraph(_contradiction(claim, audit)) for claim in claims)
         return
-    # A default says the same of every run, and a row for each would bury the rest.
-    told = [claim for claim in claims if any(item.basis != "default" for item in claim.evidence)]
+    # A row for each default that settles nothing would bury the rest.
+    told = [c for c in claims if c.runs or any(item.basis != "default" for item in c.evidence)]
     if told:
         rows = [
             [

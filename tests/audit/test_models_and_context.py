@@ -180,7 +180,8 @@ def test_attempts_by_the_record_and_by_the_submissions(tmp_path):
 
 def test_retries_of_a_request_leave_room_for_the_client_librarys(tmp_path):
     pointer = "/scheduling/provider_max_attempts"
-    assert verdicts(inspect(tmp_path, inspect_step(1, retries=5)), pointer, 1, 2) == [NO, UNTRIED]
+    run = inspect(tmp_path, inspect_step(1, retries=5))
+    assert [check(run, pointer, tries, "fork").verdict for tries in (1, 2)] == [NO, UNTRIED]
     recorded = swe(tmp_path, agent={"model": {"retry": {"retries": 20}}})
     assert verdicts(recorded, pointer, 20, 3) == [YES, NO]
 

@@ -30,6 +30,7 @@ OTHER_VALUES = {
     "/tool/tools": {"some_other_tool": {}},
     "/context/compaction": {"strategies": ["summarize"]},
     "/models/primary/top_p": 0.5,
+    "/governance/rules": {"deny": ["curl"]},
 }
 EVERY_AUDITED = {
     "/execution/max_steps",
@@ -41,6 +42,7 @@ EVERY_AUDITED = {
     "/execution/timeout_multiplier",
     "/tool/tools",
     "/tool/output_limit/size",
+    "/governance/rules",
     "/governance/rules/deny",
     "/context/compaction",
     "/context/compaction/trigger/value",

@@ -26,7 +26,7 @@ def rules(result):
 
 
 @pytest.mark.parametrize(("tries", "warnings"), [(10, []), (3, ["doubtful-claim"])])
-def test_a_default_neither_confirms_nor_contradicts(tmp_path, tries, warnings):
+def test_a_default_that_can_change_unseen_settles_nothing(tmp_path, tries, warnings):
     # An environment variable sets these tries, and no record holds it.
     result = audit(
         card("mini-swe-agent", {"/scheduling/provider_max_attempts": tries}), [mini(tmp_path)]

@@ -8,6 +8,7 @@ from typing import Any
 from harnesscard import pointers
 from harnesscard.adapters.drafting.names import WITHHELD, safe_name
 from harnesscard.audit.case import Case
+from harnesscard.audit.comparing import stance_on_model
 from harnesscard.audit.names import is_same_model, named, spelt
 from harnesscard.audit.signs import Sign, Stance
 from harnesscard.card.words import NONE, PER_MODEL, PER_TASK, PROVIDER_DEFAULT, is_custom, is_number
@@ -66,8 +67,8 @@ def reply_size(case: Case) -> Iterator[Sign]:
     """Check the cap on one reply. Some providers count reasoning on top, so its text must tell."""
     pointer = f"{_PRIMARY}/max_output_tokens"
     cap = case.claims.get(pointer)
-    for step in case.steps if is_number(cap) else ():
-        if size := step.usage.output_tokens if step.usage else None:
+    for step, usage in case.requests if is_number(cap) else ():
+        if size := usage.output_tokens:
             written = max(len(step.reply), sum(len(str(call.arguments)) for call in step.calls))
             is_over = size > cap and written > cap * _CHARACTERS_IN_A_TOKEN
             stance = Stance.CONTRADICTS if is_over else Stance.UNREACHED
@@ -95,7 +96,7 @@ def _helper_model(case: Case, role: str, helper: Helper) -> Iterator[Sign]:
     if claimed is None:
         stance = Stance.UNDISCLOSED
     elif wanted is not None and is_same_model(wanted, helper.model):
-        stance = Stance.CONFIRMS
+        stance = stance_on_model(wanted, helper.model)
     elif wanted in (None, PER_MODEL, PER_TASK) or is_custom(wanted) or wanted.startswith(WITHHELD):
         stance = Stance.INCONCLUSIVE
     else:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from harnesscard import pointers
 from harnesscard.audit.case import Case, surely_ran
 from harnesscard.audit.claims import TOOLS
+from harnesscard.audit.defaults import RELEASE_GIVES, is_released_code
 from harnesscard.audit.names import lacking, named
 from harnesscard.audit.signs import Sign, Stance
 from harnesscard.card.words import NONE
@@ -42,7 +43,22 @@ def tool_list(case: Case) -> Iterator[Sign]:
                 yield sign._replace(
                     basis="config", file=recorded.place.file, key=recorded.place.key
                 )
+    elif value and offered is None and is_released_code(case):
+        yield from _against_release(case, [] if value.value == NONE else list(value.value))
     yield from _against_calls(case, offered or ())
+
+
+def _against_release(case: Case, names: list[str]) -> Iterator[Sign]:
+    """Compare with a tool's fixed list. A card may have its own name for the shell."""
+    if any(call.name not in names and surely_ran(step, call) for step, call in case.calls()):
+        return
+    shells = [name for name in case.claims.members(TOOLS) if _SHELL_NAME.search(name)]
+    alias = shells[0] if len(shells) == 1 and shells[0] not in names else None
+    names = [alias if alias and _SHELL_NAME.search(name) else name for name in names]
+    is_whole = case.drafted("/tool/open_list") is not True
+    for sign in _against_offer(case, names, is_whole, RELEASE_GIVES):
+        if sign.stance == Stance.CONTRADICTS or (sign.stance == Stance.CONFIRMS and not alias):
+            yield sign._replace(basis="default")
 
 
 def _against_offer(case: Case, names: Sequence[str], is_whole: bool, verb: str) -> Iterator[Sign]:
@@ -129,7 +145,8 @@ def parallel_calls(case: Case) -> Iterator[Sign]:
     """Check whether one reply may hold several calls."""
     pointer = "/tool/parallel_calls"
     for step in case.run.steps:
-        if len(step.calls) > 1 and (ran := sum(surely_ran(step, call) for call in step.calls)) > 1:
+        together = step.calls if len(step.calls) > 1 and not step.merged else []
+        if (ran := sum(surely_ran(step, call) for call in together)) > 1:
             text = f"{ran} calls of one reply ran"
             value = case.draft.values.get(pointer) if case.draft else None
             if value and value.place and value.place.found is False and case.draft_agrees(pointer):
