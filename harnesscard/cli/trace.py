@@ -79,20 +79,13 @@ def command(
     exit code is 2 only if nothing can be measured.
     """
     from harnesscard.tracing.export import exporter
-    from harnesscard.tracing.trace import trace
+    from harnesscard.tracing.trace import measure_logs
+    from harnesscard.tracing.workers import Measurer
 
     write_rows = exporter(export) if export else None
+    measurer = Measurer.of(relevant, progress, include, task, max_size)
     with show_progress("Measuring trajectories") as on_read:
-        result = trace(
-            trajectories,
-            relevant=relevant,
-            progress=progress,
-            include=include,
-            task=task,
-            jobs=jobs,
-            max_size=max_size,
-            on_read=on_read,
-        )
+        result = measure_logs(trajectories, measurer, jobs, on_read)
     if timeline and len(result.rows) > 1:
         advice = "name one file, or pick a task with --task"
         raise InputError(f"--timeline shows one run, and here are {len(result.rows):,}; {advice}")

@@ -24,9 +24,8 @@ from harnesscard.tracing.groups import (
 )
 from harnesscard.tracing.logs import find_logs
 from harnesscard.tracing.runs import Run
-from harnesscard.tracing.supplied import EVERY_RUN, Given, load_progress, load_relevant
+from harnesscard.tracing.supplied import EVERY_RUN, Given
 from harnesscard.tracing.workers import Job, Measurer, Outcome, plan_jobs, run_jobs
-from harnesscard.trajectories.record import ON_REQUEST, Kind
 
 MOST_COMPARED = 30
 
@@ -92,7 +91,6 @@ def trace(
     task: str | None = None,
     jobs: int = 1,
     max_size: int = DOCUMENT_LIMIT,
-    on_read: Callable[[int, int], None] | None = None,
 ) -> Trace:
     """Measure the trajectories in some files and folders.
 
@@ -107,16 +105,22 @@ def trace(
         jobs: The most processes to use. With more than one, a script needs the usual
             `if __name__ == "__main__":` guard.
         max_size: The most bytes that one JSON document or archive member may unpack to.
-        on_read: Called with the number of logs read so far, and their total.
 
     Raises:
         InputError: A path is missing, nothing could be measured, or a supplied list is wrong.
     """
     named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    measurer = Measurer(
-        _kinds(include), load_relevant(relevant), load_progress(progress), task, max_size
-    )
-    planned, processes = plan_jobs(find_logs(named), jobs)
+    return measure_logs(named, Measurer.of(relevant, progress, include, task, max_size), jobs)
+
+
+def measure_logs(
+    paths: Sequence[StrPath],
+    measurer: Measurer,
+    jobs: int,
+    on_read: Callable[[int, int], None] | None = None,
+) -> Trace:
+    """Do the work of `trace`, and tell `on_read` how many logs are read, of how many."""
+    planned, processes = plan_jobs(find_logs(paths), jobs)
     outcomes: list[tuple[Job, Outcome]] = []
     for job, outcome in zip(planned, run_jobs(measurer, planned, processes), strict=True):
         outcomes.append((job, outcome))
@@ -127,7 +131,8 @@ def trace(
     damaged = {str(error): error for _, outcome in outcomes for error in outcome.damaged}
     skipped = [str(job.log.path) for job, outcome in outcomes if not outcome.recognised]
     if not runs:
-        raise InputError(_why_none(named, list(damaged), len(skipped) < len(outcomes), task))
+        found = len(skipped) < len(outcomes)
+        raise InputError(_why_none(paths, list(damaged), found, measurer.task))
     if len(runs) == 1:
         # Only a single run is shown step by step, so only its text is worth reading again.
         job = next(job for job, outcome in outcomes if outcome.runs)
@@ -135,13 +140,6 @@ def trace(
     used = {key for _, outcome in outcomes for key in outcome.used_keys}
     findings = list(_left_out(list(damaged.values()), skipped, measurer, used))
     return Trace(runs, len(damaged), len(skipped), findings)
-
-
-def _kinds(include: Iterable[str]) -> frozenset[Kind]:
-    wanted = {include} if isinstance(include, str) else set(include)
-    if not wanted <= ON_REQUEST:
-        raise InputError(f"`include` takes {series(sorted(f'`{kind}`' for kind in ON_REQUEST))}")
-    return frozenset(kind for kind in Kind if kind not in ON_REQUEST or kind in wanted)
 
 
 def _why_none(paths: Sequence[StrPath], damaged: list[str], found: bool, task: str | None) -> str:

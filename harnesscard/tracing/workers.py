@@ -4,23 +4,23 @@ import gc
 import signal
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harnesscard.adapters.source import Source
+from harnesscard.adapters.source import DOCUMENT_LIMIT, Source
 from harnesscard.errors import InputError
 from harnesscard.files import MIB, FileError
-from harnesscard.text import count
+from harnesscard.text import count, series
 from harnesscard.tracing.harnesses import Setups
 from harnesscard.tracing.logs import Log, read_log
 from harnesscard.tracing.runs import Run, row_of, timeline_of
-from harnesscard.tracing.supplied import Supplied
+from harnesscard.tracing.supplied import Given, Supplied, load_progress, load_relevant
 from harnesscard.trajectories.metrics import Counting, measure
-from harnesscard.trajectories.record import Kind, Trajectory
+from harnesscard.trajectories.record import ON_REQUEST, Kind, Trajectory
 
 # Below this, starting processes takes longer than the work.
 _WORTH_A_POOL = 16 * MIB
@@ -56,6 +56,22 @@ class Measurer:
     limit: int
     timelines: bool = False
     setups: Setups = field(default_factory=Setups)
+
+    @classmethod
+    def of(
+        cls,
+        relevant: Given = None,
+        progress: Given = None,
+        include: Iterable[str] = (),
+        task: str | None = None,
+        max_size: int = DOCUMENT_LIMIT,
+    ) -> "Measurer":
+        """Check and load the options of `trace`."""
+        wanted = {include} if isinstance(include, str) else set(include)
+        if not wanted <= ON_REQUEST:
+            raise InputError(f"`include` takes {series(sorted(f'`{k}`' for k in ON_REQUEST))}")
+        kinds = frozenset(kind for kind in Kind if kind not in ON_REQUEST or kind in wanted)
+        return cls(kinds, load_relevant(relevant), load_progress(progress), task, max_size)
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome()

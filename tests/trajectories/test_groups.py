@@ -5,7 +5,7 @@ import pytest
 from harnesscard.errors import InputError
 from harnesscard.tracing import harnesses, workers
 from harnesscard.tracing.groups import compare_groups
-from harnesscard.tracing.trace import trace
+from harnesscard.tracing.trace import measure_logs, trace
 from tests.support import ROOT
 from tests.trajectories.builders import (
     atif,
@@ -152,7 +152,8 @@ def test_a_pool_gives_what_one_process_gives(tmp_path, monkeypatch):
     (tmp_path / "cut.json").write_text('{"messages": [')
     alone, seen = trace(tmp_path).to_dict(), []
     monkeypatch.setattr(workers, "_WORTH_A_POOL", 1)
-    assert trace(tmp_path, jobs=2, on_read=lambda *done: seen.append(done)).to_dict() == alone
+    pooled = measure_logs([tmp_path], workers.Measurer.of(), 2, lambda *done: seen.append(done))
+    assert pooled.to_dict() == alone
     assert seen == [(done, 9) for done in range(1, 10)]
 
 

@@ -90,6 +90,8 @@ def _answer(trace: Trace) -> str:
 
 def _recovery_sentence(own: Estimates) -> str:
     rate = own.by_name["recovery_rate_3"]
+    if not any(run.row["agent_steps"] for run in own.runs):
+        return "No reply of the model is logged, so there is no recovery rate."
     if rate is None:
         return "The logs cannot show anomalies, so there is no recovery rate."
     if rate.value is None:
