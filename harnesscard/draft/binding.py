@@ -30,11 +30,9 @@ def card_data(draft: Draft, card_path: Path) -> dict[str, Any]:
     places = {pointer: value.place for pointer, value in draft.values.items()} | draft.ties
     for pointer, place in places.items():
         claimed = pointers.resolve(data, pointer)
-        if (
-            place
-            and claimed is not None
-            and (source := _source(pointer, claimed, place, card_path))
-        ):
+        if place is None or claimed in (None, UNDISCLOSED):
+            continue
+        if source := _source(pointer, claimed, place, card_path):
             notes.setdefault(pointer, {})["source"] = source
     ordered = _in_order(data, "")
     rank = {pointer: index for index, (pointer, _) in enumerate(pointers.walk(ordered))}

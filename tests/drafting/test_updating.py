@@ -36,7 +36,9 @@ def edit(*replacements):
 
 
 @pytest.mark.parametrize("case", OWN, ids=str)
-def test_drafting_twice_changes_no_byte(draft, case):
+@pytest.mark.parametrize("is_known", [True, False])
+def test_drafting_twice_changes_no_byte(draft, case, is_known):
+    case = case if is_known else case._replace(version=None)
     draft(case)
     before = CARD.read_bytes()
     assert "Changed: nothing" in draft(case)

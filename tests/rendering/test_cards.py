@@ -125,3 +125,13 @@ def test_the_badge_counts_core_fields(cli, write_card, tmp_path):
 def test_what_cannot_be_rendered_says_why(cards, format_name, cause):
     with pytest.raises(ValueError, match=cause):
         harnesscard.render(cards, format=format_name)
+
+
+@pytest.mark.parametrize(
+    ("stated", "words"), [({}, "at"), ({"value": 0}, "at"), ({"value": None}, "does not set")]
+)
+def test_a_default_is_not_said_to_stand_in_its_file(stated, words):
+    card = harnesscard.load(COMPLETE_CARD).to_dict()
+    source = {"file": "agent.yaml", "pointer": "/steps", **stated}
+    card["notes"] = {"/execution/max_steps": {"source": source}}
+    assert f"Source: `agent.yaml` {words} `/steps`" in harnesscard.render(card)

@@ -57,7 +57,7 @@ def _environment(builder: Builder, environment: Config) -> None:
         value = PER_TASK if override.value is None and builder.version.checked else override.value
         builder.state(f"/execution/resources/{field}", value, override)
     if custom.value:
-        builder.extension("environment", custom)
+        builder.extension("environment_class", custom)
         builder.remarks.append("The job's environment is a class of its own, which is not read.")
         return
 

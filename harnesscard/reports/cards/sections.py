@@ -146,6 +146,9 @@ def _note(place: Inline, note: dict[str, Any]) -> Note:
     if "url" in source:
         parts.append(["Source: ", Span(redact(source["url"]), "link")])
     elif source:
-        where = (Span(redact(source[key]), "code") for key in ("file", "pointer") if key in source)
-        parts.append(["Source: ", joined([span for span in where if span.text], " at ")])
+        where = [
+            Span(redact(source[key]), "code") for key in ("file", "pointer") if source.get(key)
+        ]
+        is_unset = "value" in source and source["value"] is None
+        parts.append(["Source: ", joined(where, " does not set " if is_unset else " at ")])
     return Note(place, note.get("basis", ""), joined(parts, " "))
