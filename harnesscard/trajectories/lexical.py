@@ -4,6 +4,7 @@ No word becomes a Python object. Words are hashed in arrays, and one sort of (wo
 gives every word's count at every step, so the cost does not grow with the number of steps.
 """
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +14,8 @@ from harnesscard.trajectories.record import Passage
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
 
-_WORD_BYTES = 32
 # Starting the counts afresh costs about as much as following this many words.
 _RESTART_COST = 2000
 _FOLD = bytes(
@@ -22,41 +23,36 @@ _FOLD = bytes(
     for byte in bytes(range(256)).lower()
 )
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_ONES, _TOPS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+# For each length up to 16 bytes, the bits that it fills of two numbers.
+_MASKS = np.frombuffer(b"".join((b"\xff" * size).ljust(16, b"\0") for size in range(17)), "V16")
 
 
-def _until_zero(chunks: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Clear each chunk from its first zero byte on, and return the places of those with none."""
-    zeros = chunks - _ONES
-    spare = ~chunks
-    zeros &= spare
-    zeros &= _TOPS
-    whole = np.flatnonzero(zeros == 0)
-    zeros ^= np.subtract(zeros, np.uint64(1), out=spare)
-    chunks &= zeros
-    return whole
+def _mixed(so_far: Hashes, more: Hashes) -> Hashes:
+    so_far ^= so_far >> np.uint64(29)
+    so_far += more
+    so_far *= _MIX
+    return so_far
 
 
-def _words(texts: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """Return a hash of each word of the texts, and how many words each text has."""
+def _hashes(text: bytearray, starts: Integers, lengths: Integers) -> Hashes:
+    """Hash up to 16 bytes from each start."""
+    windows: NDArray[np.void] = np.ndarray((len(text) - 16,), "V16", text, 1, (1,))
+    halves = windows[starts].view(np.uint64)
+    halves &= _MASKS.take(lengths, mode="clip").view(np.uint64)
+    return _mixed(halves[::2] * _MIX, halves[1::2])
+
+
+def _words(texts: list[str]) -> tuple[Hashes, Integers]:
+    """Return a hash of each word's first 32 bytes, and how many words each text has."""
     parts = [text.encode("utf-8", "surrogatepass") for text in texts]
-    folded = b" ".join([b"", *parts, b" " * _WORD_BYTES]).translate(_FOLD)
+    folded = bytearray(b" ").join([b"", *parts, b" " * 16]).translate(_FOLD)
     inside = np.frombuffer(folded, np.uint8) != 0
-    starts = np.flatnonzero(inside[1:] > inside[:-1])
+    bounds = (inside[1:] != inside[:-1]).nonzero()[0]
+    starts = bounds[::2].copy()
+    lengths = bounds[1::2] - starts
+    hashes, long = _hashes(folded, starts, lengths), (lengths > 16).nonzero()[0]
+    hashes[long] = _mixed(hashes[long], _hashes(folded, starts[long] + 16, lengths[long] - 16))
     edges = np.cumsum(np.fromiter(map(len, parts), np.intp, len(parts)) + 1)
-    # The eight bytes that follow each position, as one number.
-    eights: NDArray[np.uint64] = np.ndarray((len(folded) - 8,), "<u8", folded, 1, (1,))
-    hashes = eights[starts]
-    longer = _until_zero(hashes)
-    hashes *= _MIX
-    for offset in range(8, _WORD_BYTES, 8):
-        if not len(longer):
-            break
-        chunks = eights[starts[longer] + offset]
-        still_longer = _until_zero(chunks)
-        so_far = hashes[longer]
-        hashes[longer] = ((so_far ^ (so_far >> np.uint64(29))) + chunks) * _MIX
-        longer = longer[still_longer]
     return hashes, np.diff(np.searchsorted(starts, edges), prepend=0)
 
 
@@ -77,8 +73,8 @@ class _Traffic:
     def __init__(self, passages: list[Passage], steps: int) -> None:
         self.bits = (2 * steps + 1).bit_length()
         hashes, sizes = _words([passage.text for passage in passages])
-        self._enters = np.array([passage.enters for passage in passages])
-        self._leaves = np.array([passage.leaves or steps + 1 for passage in passages])
+        self._enters = np.fromiter([passage.enters for passage in passages], np.intp)
+        self._leaves = np.fromiter([passage.leaves or steps + 1 for passage in passages], np.intp)
         self._bounds: list[int] = [0, *sizes.cumsum().tolist()]
         self._keys = hashes.view(np.int64)
         self._keys &= -1 << self.bits
@@ -107,6 +103,14 @@ class _Traffic:
         return keys, len(go) > 0
 
 
+@cache
+def _increments(bits: int) -> Floats:
+    """Return how much (c + 1) ln(c + 1) grows with one more, for each count c of so many bits."""
+    smoothed = np.arange(1.0, 2**bits + 2)
+    weighted: Floats = smoothed * np.log(smoothed)
+    return weighted[1:] - weighted[:-1]
+
+
 def _changes(
     traffic: _Traffic, start: int, end: int, first_words: Integers, first_logs: Floats
 ) -> tuple[Floats, Floats]:
@@ -121,18 +125,16 @@ def _changes(
     if any_leaves:
         leaving = moments & 1
         others -= 2 * leaving.cumsum() - leaving
-    others -= others[heads].repeat(lengths)
-    distinct, logs = words[heads], np.zeros(len(heads))
+    others -= others.take(heads).repeat(lengths)
+    distinct, logs = words.take(heads), np.zeros(len(heads))
     places = np.minimum(distinct.searchsorted(first_words), len(heads) - 1)
     found = distinct[places] == first_words
     logs[places[found]] = first_logs[found]
     each_log = logs.repeat(lengths)
-    smoothed = np.arange(1.0, lengths.max() + 2)
-    weighted = smoothed * np.log(smoothed)
-    terms = (weighted[1:] - weighted[:-1]).take(others)
+    terms = _increments(int(lengths.max()).bit_length()).take(others)
     terms -= each_log
     # A word of the first input is among the distinct ones whatever its count.
-    lone = (others == 0) & (each_log == 0) if any_leaves else heads[logs == 0]
+    lone = (others == 0) & (each_log == 0) if any_leaves else heads.compress(logs == 0)
     sums, counts = np.bincount(moments, terms, 2 * end), np.bincount(moments[lone], None, 2 * end)
     return (sums[::2] - sums[1::2]).cumsum()[start:], (counts[::2] - counts[1::2]).cumsum()[start:]
 

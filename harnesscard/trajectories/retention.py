@@ -37,14 +37,14 @@ def holds(text: str, item: str) -> bool:
 def presence(passages: list[Passage], items: Sequence[str], steps: int) -> NDArray[np.bool_]:
     """Return, for each item and step, whether that step's input holds the item."""
     held = np.zeros((len(items), steps), bool)
-    stays = [(each.text, each.enters - 1, (each.leaves or steps + 1) - 1) for each in passages]
     for row, item in zip(held, items, strict=True):
         # Passages are in the order in which they enter, so most cannot add a step.
-        held_until = 0
-        for text, start, end in stays:
-            if end > held_until and item in text and holds(text, item):
-                row[start:end] = True
-                held_until = end
-                if end == steps:
+        held_until = 1
+        for passage in passages:
+            leaves = passage.leaves or steps + 1
+            if leaves > held_until and item in passage.text and holds(passage.text, item):
+                row[passage.enters - 1 : leaves - 1] = True
+                held_until = leaves
+                if leaves > steps:
                     break
     return held
