@@ -25,6 +25,7 @@ from harnesscard.trajectories.record import Limit, Trajectory
 
 _IN_TRIAL = Path("agent", "trajectory.json")
 _STEPS, _RESULT, _CONFIG = "steps", "result.json", "config.json"
+_OF_ONE_TRIAL = ("task", "trial_name")
 _TIMED_OUT = re.compile(r"timed out after (\d+(?:\.\d+)?) seconds")
 _LIMITS: dict[str | None, Limit] = {
     "AgentTimeoutError": "time",
@@ -140,6 +141,10 @@ def _add_result(run: Trajectory, record: Source, step: Json | None = None) -> No
     result = record.data
     own = step or result
     run.settings = record.path
+    if config := as_object(result.get("config")):
+        shared = {key: value for key, value in config.items() if key not in _OF_ONE_TRIAL}
+        job, agent = record.path.absolute().parent.parent, result.get("agent_info")
+        run.settings_key = repr((job, shared, agent, run.version, run.model))
     run.task = as_name(result.get("task_name")) or run.task
     # What stops a whole trial stops its last step.
     is_last = step is None or step is result["step_results"][-1]
