@@ -15,6 +15,7 @@ from harnesscard.text import series
 from harnesscard.trajectories.record import Trajectory
 
 _SUFFIXES = (".json", ".traj", ".eval", ".jsonl", ".ndjson")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _PROMISING = (".traj", ".traj.json", ".eval", "trajectory.json")
 
 
@@ -90,6 +91,8 @@ def _search(folder: Path, visited: set[Path]) -> Iterator[Log]:
             yield from _search(path, visited)
         elif name.endswith(_SUFFIXES) and (path.is_file() or not path.exists()):
             yield Log(path, name.endswith(_PROMISING))
+        elif name.endswith(_COMPRESSED) and path.stem.lower().endswith(_SUFFIXES):
+            yield Log(path, path.stem.lower().endswith(_PROMISING))
 
 
 def read_log(
@@ -100,6 +103,10 @@ def read_log(
     A file that is something else yields nothing. `part` picks samples of an Inspect archive.
     """
     source = QuickSource(log.path, limit)
+    if log.path.suffix.lower() in _COMPRESSED and not source.is_folder:
+        if log.expected:
+            yield FileError(log.path, "this is compressed; unpack it first")
+        return
     try:
         reader = adapters.find(source, "trajectories")
         if reader is None:

@@ -1,5 +1,6 @@
 """Each tool's quirks, on small logs of our own."""
 
+import gzip
 import json
 
 import pytest
@@ -57,6 +58,15 @@ def test_mini_with_an_unknown_role_is_damaged_not_shorter(tmp_path):
     log["messages"][4]["role"] = "Assistant"
     with pytest.raises(InputError, match="/messages/4 has text where a known `role` belongs"):
         trace(save(tmp_path / "a.json", log))
+
+
+def test_a_compressed_log_in_a_folder_is_named(tmp_path):
+    log = save(tmp_path / "a.traj.json", mini("."))
+    for name in ("b.traj.json.gz", "c.json.gz"):
+        (tmp_path / name).write_bytes(gzip.compress(log.read_bytes()))
+    result = trace(tmp_path)
+    assert (len(result.rows), result.unreadable, result.skipped) == (1, 1, 1)
+    assert "unpack it first" in result.findings[0].message
 
 
 def test_mini_reads_the_responses_api(tmp_path):
