@@ -64,7 +64,8 @@ class _Explainer:
             yield from (self.unknown_field(pointer, key, shape) for key in unknown)
         elif error.validator == "required":
             yield from self.missing_fields(pointer, error, shape)
-        elif "propertyNames" in error.absolute_schema_path:
+        elif error.instance is not pointers.resolve(self.document.data, pointer):
+            # A refused key is reported at the mapping that has it.
             yield self.bad_key(pointer, error)
         else:
             problem = self.lone_word(pointer, error.instance) or self.emptied(pointer)
