@@ -14,6 +14,7 @@ from harnesscard.gate.policy import load_policy
 from harnesscard.reports.findings import findings_github
 from harnesscard.reports.gate import gate_markdown
 from harnesscard.reports.spans import Span, to_markdown
+from harnesscard.results.cards import is_inside
 
 
 def annotate(rule: str, severity: Severity, message: str) -> None:
@@ -32,8 +33,20 @@ def paths_in(name: str) -> list[str]:
         matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern))  # noqa: PTH207
         if not matches:
             raise InputError(f"nothing matches {pattern} in the input `{name.lower()}`")
-        paths += matches
+        paths += map(confined, matches)
     return paths
+
+
+def confined(path: str) -> str:
+    """Refuse a path of the checkout that a link, perhaps a stranger's, leads out of it."""
+    is_ours = Path(os.path.abspath(path)).is_relative_to(Path.cwd())  # noqa: PTH100 (keeps links)
+    if is_ours and not is_inside(Path(path), Path.cwd()):
+        raise InputError(f"{path} leads out of the checkout; put a copy in the link's place")
+    return path
+
+
+def cards_in(paths: list[str]) -> list[str]:
+    return [*map(confined, gather(paths))]
 
 
 def harnesscard(*arguments: str) -> subprocess.CompletedProcess[str]:
@@ -44,6 +57,7 @@ def harnesscard(*arguments: str) -> subprocess.CompletedProcess[str]:
 def lint() -> bool:
     if not (cards := paths_in("CARDS")):
         return True
+    cards_in(cards)
     strict = ["--strict"] if os.environ["STRICT"].lower() == "true" else []
     done = harnesscard("lint", "--format", "github", *strict, "--", *cards)
     print(done.stdout, end="", flush=True)
@@ -85,7 +99,7 @@ def diff() -> bool:
         advice = "check the repository out with `fetch-depth: 0`"
         annotate("no-diff", Severity.WARNING, f"the base revision is not here; {advice}")
         return True
-    for card in gather(paths_in("CARDS")):
+    for card in cards_in(paths_in("CARDS")):
         old = f"{base}:./{os.path.relpath(card)}"
         before = git("rev-parse", "--verify", "--quiet", old)
         if before is not None and before == git("hash-object", "--", card):

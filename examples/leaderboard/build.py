@@ -16,6 +16,7 @@ import harnesscard
 from harnesscard.analysis import compare_locked, read_results
 
 HERE = Path(__file__).resolve().parent
+BENCHMARK = {"name": "simulated-bench"}
 
 
 def submission_schema():
@@ -45,28 +46,32 @@ def review(folder, schema):
         form = {**json.loads((folder / "entry.json").read_bytes()), "harness_card": card.to_dict()}
         jsonschema.validate(form, schema)
         read_results(folder / "results.json")
+        benchmark = json.loads((folder / "results.json").read_bytes())["benchmark"]
     except jsonschema.ValidationError as error:
         return entry | {"reasons": [f"entry.json: {error.message}"]}
-    except (OSError, TypeError, ValueError):
+    except (KeyError, OSError, TypeError, ValueError):
         return entry | {
             "reasons": ["card.yaml, results.json or entry.json is missing or malformed"]
         }
+    if benchmark != BENCHMARK:
+        return entry | {"reasons": [f"the benchmark in results.json must be `{BENCHMARK['name']}`"]}
     return entry | {"card": card, "date": form["date"]}
 
 
 def track(entries, site):
-    """Compare the models of one harness, and write its card's page."""
-    card = entries[0]["card"]
+    """Compare one harness's entries, given by model, and write its card's page."""
+    card = next(iter(entries.values()))["card"]
     page = f"cards/{card.fingerprint.removeprefix('hc1:')[:16]}.html"
     (site / page).write_text(harnesscard.render(card, format="html"), encoding="utf-8")
-    analysis = compare_locked(read_results([entry["folder"] / "results.json" for entry in entries]))
+    files = [entry["folder"] / "results.json" for entry in entries.values()]
+    analysis = compare_locked(read_results(files))
     return {
         "name": f"{card.get('/harness/name')} {card.get('/harness/version', '')}",
         "fingerprint": card.fingerprint,
         "page": page,
         "analysis": analysis,
         "ranked": analysis.harness_status == "locked" and len(analysis.cells) > 1,
-        "entries": {entry["model"]: entry for entry in entries},
+        "entries": entries,
     }
 
 
@@ -75,10 +80,12 @@ def build(site):
     schema = submission_schema()
     folders = sorted(path for path in HERE.glob("submissions/*/*") if path.is_dir())
     entries = [review(folder, schema) for folder in folders]
-    by_harness = defaultdict(list)
-    for entry in entries:
-        if not entry["reasons"]:
-            by_harness[entry["fingerprint"]].append(entry)
+    by_harness = defaultdict(dict)
+    for entry in sorted((e for e in entries if not e["reasons"]), key=lambda e: e["date"]):
+        # The analysis would pool a second entry's rows into the first one's score.
+        first = by_harness[entry["fingerprint"]].setdefault(entry["model"], entry)
+        if first is not entry:
+            entry["reasons"] = [f"`{first['name']}` already has this model under this harness"]
     tracks = [track(group, site) for group in sorted(by_harness.values(), key=len, reverse=True)]
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(HERE), autoescape=True)
     refused = [entry for entry in entries if entry["reasons"]]

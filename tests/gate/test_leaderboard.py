@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -25,6 +26,20 @@ def test_the_submissions_are_what_the_simulation_writes(tmp_path):
 
     subprocess.run([sys.executable, LEADERBOARD / "generate.py", tmp_path], check=True)
     assert contents(tmp_path) == contents(LEADERBOARD)
+
+
+def test_another_benchmark_or_a_second_entry_neither_stops_the_build_nor_moves_a_score(tmp_path):
+    board = shutil.copytree(
+        LEADERBOARD, tmp_path / "board", ignore=shutil.ignore_patterns("refused", "*-model-[acd]")
+    )
+    honest = board / "submissions" / "accepted" / "shell-agent-model-b"
+    shutil.copytree(honest, honest.with_name("twin"))
+    other = shutil.copytree(honest, honest.with_name("other")) / "results.json"
+    other.write_text(other.read_text().replace("simulated-bench", "easier-bench"))
+    subprocess.run([sys.executable, board / "build.py", tmp_path], check=True)
+    page = (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert "must be <code>simulated-bench</code>" in page
+    assert "<code>shell-agent-model-b</code> already has this model" in page
 
 
 def test_the_published_schema_stands_alone_and_judges_the_card(site):

@@ -59,6 +59,14 @@ def test_the_steps_lint_gate_and_diff_and_run_nothing_of_the_checkout(project, t
     nothing = inputs | {"cards": "", "submissions": "entries/*"}
     assert "nothing matches" in run_step(check, nothing, workspace, runner, expected=1)
 
+    (workspace / "entries").symlink_to(LEADERBOARD / "submissions" / "accepted")
+    (tmp_path / "private.yaml").write_text(card_text(("max_steps: 250", "not_for_the_log: 1")))
+    (workspace / "card.yaml").symlink_to(tmp_path / "private.yaml")
+    log = run_step(check, nothing | {"cards": "."}, workspace, runner, expected=1)
+    assert "card.yaml leads out of the checkout" in log
+    assert "entries/editor-agent-model-b leads out of the checkout" in log
+    assert "not_for_the_log" not in log
+
 
 def test_actionlint_and_zizmor_pass_the_action_and_a_workflow_that_uses_it(tmp_path):
     actionlint = require_program("actionlint")
