@@ -143,7 +143,8 @@ def _choose(asked: str | None, harnesses: list[Harness], grid: Grid) -> tuple[Pr
     if grid.is_factorial:
         return "factorial", f"The scores form a complete grid of {size}."
     if asked is None and len({harness.name for harness in harnesses}) == 1:
-        return "locked", f"All results name one harness, {harnesses[0].name}."
+        named = f"All results name one harness, {harnesses[0].name}."
+        return "locked", named if harnesses[0].is_named else "No result names its harness."
     if missing := grid.missing():
         filled = (
             f"The scores fill {len(grid.entries):,} of the {grid.filled.size:,} cells of {size}"

@@ -25,8 +25,8 @@ def tidy(text: str) -> str:
 
 
 def fold(name: str) -> str:
-    """Return a name without its case, spacing, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", name.casefold())
+    """Return a name without its case, width, spacing, hyphens, underscores and final stop."""
+    return re.sub(r"[\s_-]+|\.$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _fold_task(name: str) -> str:

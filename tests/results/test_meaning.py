@@ -130,6 +130,12 @@ def test_tasks_that_are_taken_for_runs_come_with_the_way_out(tmp_path):
     assert "--column task=HEADER" in results.findings[0].message
 
 
+@pytest.mark.parametrize("other", ["basic.", "Basic", "\uff42asic"])
+def test_a_harness_that_is_spelt_two_ways_is_noticed(other):
+    rows = [{"model": "a", "harness": name, "score": 1} for name in ("basic", other)]
+    assert rules(read_results(rows)) == ["similar-names"]
+
+
 def test_names_that_look_alike_are_named_and_kept_apart(tmp_path):
     results = read_saved(tmp_path, "model,harness,task,score\nGPT 5,h,007,1\ngpt5,h,7,0\n")
     assert len(results.cells) == 2
