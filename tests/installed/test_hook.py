@@ -4,9 +4,13 @@ import os
 import sys
 
 from tests.installed.running import git, run
-from tests.support import EXAMPLE_CARDS
+from tests.support import EXAMPLE_CARDS, ROOT
 
 CONFIG = "repos:\n  - repo: {}\n    rev: v1\n    hooks:\n      - id: harnesscard\n"
+DRAFTING = (
+    "      - id: harnesscard\n"
+    "        entry: harnesscard draft agent.yaml --harness-version 2.4.6 -o drafted.yaml\n"
+)
 BINDING = (
     "\nnotes:\n  /execution/max_steps:\n    source: {file: agent.yaml, pointer: /step_limit}\n"
 )
@@ -36,3 +40,11 @@ def test_the_hook_passes_a_real_card_and_stops_a_typo_and_a_changed_config(proje
     refusal = commit({"card.yaml": card, "agent.yaml": "step_limit: 75\n"}, 1)
     assert run(git("diff", "--cached", "--name-only"), repository) == "agent.yaml\n"
     assert "the card says `250`, but `agent.yaml` at `/step_limit` has `75`" in refusal
+
+    # Lint does not watch this key, so only drafting again notices it.
+    config = (ROOT / "examples/configs/mini-swe-agent/agent.yaml").read_text(encoding="utf-8")
+    hooks = CONFIG.format(project.as_uri()) + DRAFTING
+    commit({"card.yaml": real, "agent.yaml": config, ".pre-commit-config.yaml": hooks}, 0)
+    commit({}, 0)
+    added = config.replace("    temperature:", "    top_k: 5\n    temperature:")
+    assert "/extensions/mini-swe-agent/top_k" in commit({"agent.yaml": added}, 1)
