@@ -74,7 +74,10 @@ def is_released_code(case: Case) -> bool:
     draft, claims = case.draft, case.claims
     if draft is None or not draft.checked or draft.unread or not is_same_harness(case):
         return False
-    if claims.get("/harness/revision") or any(at.endswith(_OWN_CODE) for at in draft.values):
+    # Harbor's release says nothing of the code of an agent that it installs.
+    if case.is_unknown_loop or claims.get("/harness/revision"):
+        return False
+    if any(at.endswith(_OWN_CODE) for at in draft.values):
         return False
     return all(version_text(claims.get(at)) in (None, case.drafted(at)) for at in VERSIONS)
 

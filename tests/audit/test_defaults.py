@@ -1,5 +1,7 @@
 """What a checked release's code fixes is evidence, as long as that code is what ran."""
 
+import json
+
 import pytest
 
 from harnesscard.audit import audit
@@ -17,6 +19,7 @@ from tests.audit.support import (
     openhands,
     trial,
 )
+from tests.trajectories.builders import save
 
 SHELL, SIZE, TOOLS = "/execution/shell", "/tool/output_limit/size", "/tool/tools"
 
@@ -78,6 +81,14 @@ def test_a_version_that_only_the_card_gives_makes_no_default_evidence(tmp_path):
     run, version = openhands(tmp_path), {"/harness/version": "1.58.2"}
     verdicts = {check(run, SHELL, word, beside=version).verdict for word in ("fresh", "persistent")}
     assert verdicts == {UNSEEN}
+
+
+def test_harbors_release_does_not_vouch_for_an_agent_that_it_installs(tmp_path):
+    run = trial(tmp_path, {"name": "codex"}, steps=())
+    result = json.loads((run / "result.json").read_text(encoding="utf-8"))
+    save(run / "result.json", result | {"agent_info": {"name": "codex"}})
+    claim = check(run, "/governance/permission_model", "denylist", "codex")
+    assert (claim.verdict, claim.evidence[0].basis) == (UNSEEN, "default")
 
 
 def test_an_event_that_the_release_cannot_cause_voids_its_defaults(tmp_path):
