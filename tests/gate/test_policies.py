@@ -76,6 +76,7 @@ def test_a_word_meets_no_constraint_that_does_not_name_it(constraint, word):
         ("constraints: {/context/cache/0: {const: prompt}}", "have no order"),
         ("constraints: {/context/cache: {not: {const: [promt]}}}", "no card has"),
         ("constraints: {/execution/network: {enum: [none, undisclosed]}}", "meets no constraint"),
+        ("constraints: {/tool/tools: {propertyNames: [bash, edit]}}", "`propertyNames` cannot be"),
         ("tasks: gone.txt", "no such file"),
     ],
 )
