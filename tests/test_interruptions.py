@@ -1,6 +1,7 @@
 """A full disk, a closed pipe and Ctrl-C leave no half-written file and show no traceback."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -41,7 +42,8 @@ def outcome(process):
     _, errors = process.communicate(timeout=120)
     assert "Traceback" not in errors
     assert "Exception ignored" not in errors
-    return process.returncode, errors
+    # A loaded machine is slow enough for lines of progress.
+    return process.returncode, re.sub(r"(?m)^[\w ]+: [0-9]+%\n", "", errors)
 
 
 def with_room_for_64_bytes():
