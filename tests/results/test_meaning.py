@@ -143,6 +143,18 @@ def test_names_that_look_alike_are_named_and_kept_apart(tmp_path):
     assert "`007` / `7`" in results.findings[1].message
 
 
+def test_temperatures_are_never_pooled_however_they_are_spelt(tmp_path):
+    rows = ["a,h,0,1,.6", "a,h,0.0,2,.5", 'a,h,"0,7",3,.3', "a,h,0.70,4,.2"]
+    (path := tmp_path / "t.csv").write_text(
+        "\n".join(["model,harness,temperature,run,score", *rows])
+    )
+    found = {cell.settings["temperature"]: cell.run_scores for cell in read_results(path).cells}
+    assert {key: sorted(scores) for key, scores in found.items()} == {
+        0: [0.5, 0.6],
+        0.7: [0.2, 0.3],
+    }
+
+
 def test_efforts_are_never_pooled_and_none_is_an_effort(tmp_path):
     text = "model,harness,reasoning_effort,score\na,h,high,.6\na,h,none,.4\na,h,,.5\n"
     cells = read_saved(tmp_path, text).cells

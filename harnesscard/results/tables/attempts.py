@@ -14,7 +14,13 @@ from harnesscard.results.options import ReadOptions, Scale
 from harnesscard.results.run import Run
 from harnesscard.results.selection import Selection
 from harnesscard.results.tables.grouping import describe_repeats, group, repeats
-from harnesscard.results.tables.numbers import MISSING, Floats, read_costs, read_counts
+from harnesscard.results.tables.numbers import (
+    MISSING,
+    Floats,
+    read_costs,
+    read_counts,
+    setting,
+)
 from harnesscard.results.tables.preparing import Prepared, prepare
 from harnesscard.results.tables.roles import HARNESS_ROLES, SETTING_ROLES
 from harnesscard.results.tables.table import Codes, Mask, Table
@@ -145,7 +151,7 @@ def _run_at(
         model=facts.get("model"),
         # `none` is a real effort.
         settings={
-            role: facts[role]
+            role: setting(facts[role])
             for role in SETTING_ROLES
             if facts.get(role, "").lower() not in MISSING - {"none"}
         },

@@ -108,3 +108,16 @@ def _parse_count(text: str) -> float | None:
 def labels(column: Column) -> Column:
     """Return a column of trials or runs, in which `01`, `1` and `1.0` are one label."""
     return column.renamed(column.values.str.replace(r"^0*([0-9]+?)([.,]0+)?$", "${1}"))
+
+
+def setting(text: str) -> str | int | float:
+    """Return a model's setting, as a number if it is one."""
+    number = parse_number(text, ".")
+    if number is None or not abs(number) < 2**53:
+        return text
+    return int(number) if number.is_integer() else number
+
+
+def settings(column: Column) -> Column:
+    """Return a column of a model's setting, in which `0.7` and `0,70` are one value."""
+    return column.renamed(pl.Series([str(setting(t)) for t in column.values], dtype=pl.String))

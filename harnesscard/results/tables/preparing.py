@@ -11,9 +11,10 @@ from harnesscard.results.options import ReadOptions
 from harnesscard.results.selection import Selection
 from harnesscard.results.tables.cleaning import drop_empty_rows, drop_totals
 from harnesscard.results.tables.grid import unpivot
-from harnesscard.results.tables.numbers import labels, refuse
+from harnesscard.results.tables.numbers import labels, refuse, settings
 from harnesscard.results.tables.roles import (
     HARNESS_ROLES,
+    SETTING_ROLES,
     assign_roles,
     has_scores,
     plain,
@@ -53,8 +54,13 @@ def prepare(table: Table, options: ReadOptions, selection: Selection) -> Prepare
         ):
             blank = (table.columns[roles[role]].values == "").to_numpy()
             refuse(table, roles[role], blank, f"leaves the row without a {role}; fill it in")
-    numbered = {roles[r]: labels(table.columns[roles[r]]) for r in ("trial", "run") if r in roles}
-    return Prepared(replace(table, columns={**table.columns, **numbered}), roles)
+    columns = dict(table.columns)
+    for role, name in roles.items():
+        if role in ("trial", "run"):
+            columns[name] = labels(columns[name])
+        elif role in SETTING_ROLES:
+            columns[name] = settings(columns[name])
+    return Prepared(replace(table, columns=columns), roles)
 
 
 def _check_mapped(table: Table, options: ReadOptions) -> None:

@@ -10,7 +10,13 @@ from harnesscard.results.options import ROLES, ReadOptions
 
 HARNESS_ROLES = ("harness", "card", "fingerprint")
 # These are chosen for each model, and two rows that differ in one are never pooled.
-SETTING_ROLES = ("reasoning_effort",)
+SETTING_ROLES = (
+    "reasoning_effort",
+    "thinking_budget_tokens",
+    "temperature",
+    "top_p",
+    "max_output_tokens",
+)
 
 
 @lru_cache(maxsize=4096)
