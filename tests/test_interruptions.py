@@ -112,6 +112,13 @@ def test_ctrl_c_during_a_read_writes_nothing(name, tmp_path):
     assert list(tmp_path.iterdir()) == [slow]
 
 
+def test_ctrl_c_while_the_command_loads_shows_no_traceback(tmp_path):
+    # `python -m` looks in the working folder first.
+    (tmp_path / "click.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    process = start("schema", cwd=tmp_path, preexec_fn=in_its_own_job)
+    assert outcome(process) == (130, "harnesscard: interrupted\n")
+
+
 def test_ctrl_c_stops_the_workers_of_trace_too(tmp_path):
     require(Path("/proc/self/task").exists(), "there is no /proc to find the workers in")
     sample = max(TRAJECTORIES.rglob("*.json"), key=lambda path: path.stat().st_size).read_bytes()
