@@ -9,8 +9,9 @@ from harnesscard.text import count
 
 
 def _agree(claimed: float, actual: float | None, attempts: int) -> bool:
-    """Allow for rounding: half an attempt's worth, but from 0.05 to 0.5 points."""
-    tolerance = min(max(0.5 / attempts, 0.0005), 0.005)
+    """Allow for rounding: half an attempt or the claim's last digit, from 0.05 to 0.5 points."""
+    places = len(f"{claimed:.9f}".rstrip("0").partition(".")[2])
+    tolerance = min(max(min(0.5 / attempts, 10**-places), 0.0005), 0.005)
     return abs(claimed - (actual or 0.0)) <= tolerance + 1e-12
 
 

@@ -143,6 +143,15 @@ def test_names_that_look_alike_are_named_and_kept_apart(tmp_path):
     assert "`007` / `7`" in results.findings[1].message
 
 
+@pytest.mark.parametrize(
+    ("claim", "agrees"), [(66.7, True), (66.6, True), (67, True), (66.67, True), (67.1, False)]
+)
+def test_a_claim_may_round_or_cut_two_thirds_but_not_add_to_it(claim, agrees):
+    shared = {"model": "m", "harness": "h", "claimed_score": claim}
+    results = read_results([shared | {"task": n, "score": n < 2} for n in range(3)])
+    assert ("claimed-score-mismatch" not in rules(results)) == agrees
+
+
 def test_temperatures_are_never_pooled_however_they_are_spelt(tmp_path):
     rows = ["a,h,0,1,.6", "a,h,0.0,2,.5", 'a,h,"0,7",3,.3', "a,h,0.70,4,.2"]
     (path := tmp_path / "t.csv").write_text(
