@@ -10,7 +10,7 @@ from harnesscard.audit.names import letters
 from harnesscard.card.model import Card, claim
 from harnesscard.card.problems import quoted
 from harnesscard.card.words import is_number
-from harnesscard.findings import Finding
+from harnesscard.findings import Finding, has_errors
 from harnesscard.gate.constraints import is_open
 from harnesscard.gate.folder import refusal
 from harnesscard.gate.policy import Policy
@@ -25,22 +25,47 @@ from harnesscard.text import count, series
 
 def check_results(results: Submitted, card: Card | None, policy: Policy) -> Submitted:
     """Return the results with all that is wrong with them. Any runs left are of one model."""
-    path, kind, runs, findings = results
+    path, runs = results.path, results.runs
     if not runs:
         return results
+    # A table's reader also notes its blank scores, and the gate says that once for all formats.
+    findings = [finding for finding in results.findings if finding.rule != "unscored-attempts"]
     if mixed := [*_mixed(runs, path)]:
-        return results._replace(runs=[], findings=[*findings, *mixed])
-    findings = [*findings, *_claim_findings(runs)]
-    for run in runs:
-        findings += explain_headline(run)
-        # The audit holds a tool's own record against the card.
-        if card is not None and not (kind == "record" and run.card):
-            findings += [*_against_card(run, card, path), *_settings_findings(run, card, path)]
-    if runs[0].model is None:
+        findings += [*mixed, *_findings_by_part(results, card, policy)]
+        return results._replace(runs=[], findings=findings)
+    if runs[0].model is None and not has_errors(findings):
         message = "these results do not name their model; `harnesscard tag` writes a file that does"
         findings.append(warning("unstated-model", message, str(path)))
-    findings += [*_task_findings(runs, policy, path), *_verdict_findings(runs, path)]
-    return results._replace(findings=findings)
+    return results._replace(findings=[*findings, *_run_findings(results, card, policy)])
+
+
+def _run_findings(results: Submitted, card: Card | None, policy: Policy) -> Iterator[Finding]:
+    path, runs = results.path, results.runs
+    if results.scores_read:
+        yield from _claim_findings(runs)
+    for run in runs:
+        yield from explain_headline(run)
+        # The audit holds a tool's own record against the card.
+        if card is not None and not (results.kind == "record" and run.card):
+            yield from _against_card(run, card, path)
+            yield from _settings_findings(run, card, path)
+    yield from _task_findings(runs, policy, path)
+    if results.scores_read:
+        yield from _verdict_findings(runs, path)
+
+
+def _findings_by_part(results: Submitted, card: Card | None, policy: Policy) -> Iterator[Finding]:
+    """Check each part of mixed results as if it were submitted on its own."""
+    differing = _differing(results.runs)
+    parts: defaultdict[str, list[Run]] = defaultdict(list)
+    for run in results.runs:
+        parts[" / ".join(_identity(run)[kind] for kind in differing)].append(run)
+    having: defaultdict[Finding, list[str]] = defaultdict(list)
+    for name, runs in parts.items():
+        for finding in dict.fromkeys(_run_findings(results._replace(runs=runs), card, policy)):
+            having[finding].append(name)
+    for finding, names in having.items():
+        yield replace(finding, message=f"for {listed(names)}, {finding.message}")
 
 
 def rows_of(runs: list[Run]) -> list[Row]:
@@ -91,17 +116,26 @@ def _against_card(run: Run, card: Card, path: Path) -> Iterator[Finding]:
         yield warning("unread-settings", message, str(path))
 
 
-def _mixed(runs: list[Run], path: Path) -> Iterator[Finding]:
-    kinds = {
-        "models": {" ".join([run.model or "", *map(str, run.settings.values())]) for run in runs},
-        "benchmarks": {f"{run.benchmark or ''} {run.benchmark_version or ''}" for run in runs},
-        "harnesses": {f"{harness_label(run)} {run.harness_version or ''}" for run in runs},
+def _identity(run: Run) -> dict[str, str]:
+    names = {
+        "models": " ".join([run.model or "", *map(str, run.settings.values())]),
+        "benchmarks": f"{run.benchmark or ''} {run.benchmark_version or ''}",
+        "harnesses": f"{harness_label(run)} {run.harness_version or ''}",
     }
-    for kind, names in kinds.items():
-        if len(names) > 1:
-            found = listed(sorted(name.strip() for name in names))
-            message = f"these results mix the {kind} {found}; submit each on its own"
-            yield refusal("submission-layout", message, path)
+    return {kind: name.strip() for kind, name in names.items()}
+
+
+def _differing(runs: list[Run]) -> dict[str, list[str]]:
+    """Return the models, benchmarks and harnesses of which there are several."""
+    identities = [*map(_identity, runs)]
+    names = {kind: sorted({one[kind] for one in identities}) for kind in identities[0]}
+    return {kind: own for kind, own in names.items() if len(own) > 1}
+
+
+def _mixed(runs: list[Run], path: Path) -> Iterator[Finding]:
+    for kind, names in _differing(runs).items():
+        message = f"these results mix the {kind} {listed(names)}; submit each on its own"
+        yield refusal("submission-layout", message, path)
 
 
 def _task_findings(runs: list[Run], policy: Policy, path: Path) -> Iterator[Finding]:

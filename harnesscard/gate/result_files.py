@@ -9,10 +9,11 @@ from harnesscard import adapters
 from harnesscard.adapters.discovery import may_hold_results
 from harnesscard.adapters.source import RAISE_LIMIT
 from harnesscard.audit.confinement import ConfinedSource
-from harnesscard.errors import CardError, InputError
+from harnesscard.errors import InputError
 from harnesscard.files import FileError
 from harnesscard.findings import Finding
-from harnesscard.gate.folder import Folder, refusal
+from harnesscard.gate.folder import TRAJECTORIES, Folder, refusal
+from harnesscard.gate.salvage import Salvage, reasons, salvage_table, salvage_tagged
 from harnesscard.results.messages import NotResultsError, listed, shown
 from harnesscard.results.options import ReadOptions
 from harnesscard.results.run import Reading, Run
@@ -26,12 +27,13 @@ _OPTIONS = "give reading options to `harnesscard tag`, and submit the file that 
 
 
 class Submitted(NamedTuple):
-    """A file or folder of results. It has no runs if it could not be read."""
+    """A file or folder of results. Its runs are as much of it as could be read."""
 
     path: Path
     kind: Kind
     runs: list[Run]
     findings: list[Finding]
+    scores_read: bool = True
 
 
 def find_results(folder: Folder, tasks: tuple[str, ...] | None, max_size: int) -> Submitted:
@@ -46,14 +48,25 @@ def find_results(folder: Folder, tasks: tuple[str, ...] | None, max_size: int) -
     if len(found) == 1:
         return found[0]
     if found:
-        names = listed(one.path.name for one in found)
-        message = f"there are several result files, {names}; keep one"
-    elif folder.strays:
+        return _several(found, folder.path)
+    if folder.strays:
         return Submitted(folder.path, "ours", [], [])
-    else:
-        advice = "`harnesscard tag` makes a result file"
-        message = "; ".join(["there is no result file or table", *reader.passed_over[:3], advice])
+    advice = "`harnesscard tag` makes a result file"
+    message = "; ".join(["there is no result file or table", *reader.passed_over[:3], advice])
     return Submitted(folder.path, "ours", [], [refusal("submission-layout", message, folder.path)])
+
+
+def _several(found: list[Submitted], folder: Path) -> Submitted:
+    """A single tagged file was most likely made from the others, and is the one to check."""
+    tagged = [one for one in found if looks_tagged(one.path)]
+    kept, advice = Submitted(folder, "ours", [], []), "keep one, with every attempt in it"
+    if len(tagged) == 1:
+        (kept,) = tagged
+        advice = f"if {shown(kept.path.name)} was tagged from the rest, remove the rest"
+        if any(one.kind == "record" for one in found):
+            advice += f", or move a tool's own record under `{TRAJECTORIES}/` to have it audited"
+    message = f"there are several result files, {listed(one.path.name for one in found)}; {advice}"
+    return kept._replace(findings=[refusal("submission-layout", message, folder), *kept.findings])
 
 
 def _with_where_options_go(finding: Finding) -> Finding:
@@ -95,22 +108,17 @@ class _Reader:
                 self.passed_over.append(f"in {shown(path.name)}, {error.cause.split('; ')[0]}")
             return None
         except InvalidResultsError as error:
-            return Submitted(path, kind, [error.run] if error.run else [], list(error.findings))
-        except CardError as error:
-            return Submitted(path, kind, self._without_cards(path), list(error.findings))
+            sound = Salvage([error.run], []) if error.run else salvage_tagged(error.data, path)
+            return Submitted(path, kind, sound.runs, list(error.findings), sound.scores_read)
         except InputError as error:
-            finding = refusal("unreadable-results", str(error), path)
-            if isinstance(error, FileError):
-                finding = replace(finding, message=error.cause, file=error.path, line=error.line)
-            return Submitted(path, kind, self._without_cards(path), [finding])
+            is_table = kind == "ours" and path.is_file() and not looks_tagged(path)
+            sound = salvage_table(path, self._for_table()) if is_table else Salvage([], [])
+            findings = [*reasons(error, path), *sound.findings]
+            return Submitted(path, kind, sound.runs, findings, sound.scores_read)
 
-    def _without_cards(self, path: Path) -> list[Run]:
-        """A fault in the card that a table names must hide none in its rows."""
-        options = replace(self._options, columns={"card": "", "fingerprint": ""})
-        with suppress(InputError):
-            if self._kind(path) == "ours":
-                return read_runs(path, options).runs
-        return []
+    def _for_table(self) -> ReadOptions:
+        """A table may name its card by fingerprint alone."""
+        return replace(self._options, cards=self._folder.path)
 
     def _kind(self, path: Path) -> Kind:
         source = ConfinedSource(path, self._max_size, self._folder.path)
@@ -121,9 +129,7 @@ class _Reader:
     def _runs(self, path: Path, kind: Kind) -> Reading:
         options = self._options
         if kind == "ours":
-            # A table may name its card by fingerprint alone.
-            cards = None if looks_tagged(path) else self._folder.path
-            return read_runs(path, replace(options, cards=cards))
+            return read_runs(path, options if looks_tagged(path) else self._for_table())
         if self._folder.strays:
             # A tool's reader also opens the files beside the one that it is given.
             return Reading([], [])

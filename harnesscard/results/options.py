@@ -61,6 +61,7 @@ class ReadOptions(RunOptions):
         card: The card of every run.
         needs_harness: Whether a table must name a harness or a card, where `card` is not given.
         repeats_fatal: Whether a table's duplicate rows stop the reading, or are an error finding.
+        reads_scores: Whether a table's scores are read, or only which attempts it lists.
         confine: The folder that no file, card or link may lead out of.
         max_size: The limit in bytes on one document or archive member, if not the usual one.
         progress: Called with the bytes read so far and all the bytes.
@@ -75,6 +76,7 @@ class ReadOptions(RunOptions):
     card: Card | None = None
     needs_harness: bool = True
     repeats_fatal: bool = True
+    reads_scores: bool = True
     confine: Path | None = None
     max_size: int | None = None
     progress: Progress | None = None

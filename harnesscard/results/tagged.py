@@ -34,11 +34,12 @@ class InvalidResultsError(InputError):
     Attributes:
         findings: All that is wrong in it.
         run: Its run without the card, if it passes the schema, so that more can be checked.
+        data: What was parsed, valid or not.
     """
 
-    def __init__(self, findings: list[Finding], run: Run | None = None) -> None:
+    def __init__(self, findings: list[Finding], run: Run | None = None, data: Any = None) -> None:
         super().__init__(findings)
-        self.findings, self.run = findings, run
+        self.findings, self.run, self.data = findings, run, data
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.findings))
@@ -80,7 +81,7 @@ def read_tagged(text: str, path: Path, finder: CardFinder) -> Run:
     document = _quickly(text, path) or parse_document(text, str(path), path)
     run = None
     if not (faults := faults_of(document, "results")):
-        run = _run(document.data, str(path))
+        run = run_of(document.data, str(path))
         try:
             card, faults = _check(document.data, path.parent, finder)
         except CardError as error:
@@ -90,7 +91,7 @@ def read_tagged(text: str, path: Path, finder: CardFinder) -> Run:
     if document.root is None and document.data is not None and len(text) <= MAX_SIZE:
         located = parse_document(text, str(path), path)
         document = located if located.root else document
-    raise InvalidResultsError(locate_faults(document, faults[:_MOST_FAULTS]), run)
+    raise InvalidResultsError(locate_faults(document, faults[:_MOST_FAULTS]), run, document.data)
 
 
 def _quickly(text: str, path: Path) -> Document | None:
@@ -149,7 +150,8 @@ def _duplicates(rows: list[dict[str, Any]]) -> Iterator[Fault]:
             yield Fault("duplicate-rows", Problem(pointers.join("/rows", index), what, advice))
 
 
-def _run(data: dict[str, Any], file: str) -> Run:
+def run_of(data: dict[str, Any], file: str) -> Run:
+    """Return the run, without its card, in data that passes the schema."""
     benchmark = data.get("benchmark", {})
     return Run(
         file=file,

@@ -125,7 +125,7 @@ def test_a_table_serves_as_results(gate, submission, header, prefix):
     as_table(submission, header, prefix)
     assert gate(submission) == []
     edit(submission / "results.csv", (f"\n{prefix},task-40", f"\nother{prefix},task-40"))
-    assert rules(gate(submission)) == ["submission-layout"]
+    assert rules(gate(submission)) == ["submission-layout", "missing-tasks", "missing-tasks"]
 
 
 def test_a_bare_score_or_no_verdict_at_all_is_refused(gate, submission):

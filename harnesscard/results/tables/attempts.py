@@ -71,7 +71,7 @@ def read_attempts(
     elif "claimed_score" in roles and "run" in roles:
         shared = [*identity, "run"]
     groups, examples = group(rows, shared)
-    scores, scale, trials = read_verdicts(rows, options.scale, groups)
+    scores, scale, trials = read_verdicts(rows, options, groups)
     if error := _duplicates(rows, identity, repetition):
         if options.repeats_fatal:
             raise error

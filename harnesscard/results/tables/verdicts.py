@@ -3,7 +3,7 @@
 import numpy as np
 
 from harnesscard.results.messages import shown
-from harnesscard.results.options import Scale
+from harnesscard.results.options import ReadOptions, Scale
 from harnesscard.results.tables.numbers import Floats, read_counts
 from harnesscard.results.tables.preparing import Prepared
 from harnesscard.results.tables.roles import plain
@@ -15,11 +15,14 @@ _COUNT_WORDS = ("resolved", "solved", "passed", "pass", "correct", "success")
 
 
 def read_verdicts(
-    rows: Prepared, scale: Scale | None, groups: Codes
+    rows: Prepared, options: ReadOptions, groups: Codes
 ) -> tuple[Floats, Scale, Floats | None]:
     """Return each row's fraction, the scale as read, and the trials where rows count them."""
+    scale = options.scale
     if "successes" in rows.roles:
         return _from_counts(rows, scale)
+    if not options.reads_scores:
+        return np.full(len(rows.table), np.nan), "fraction", None
     fractions, read_as = read_scores(rows.table, rows.roles["score"], scale)
     if read_as == "percent" and scale is None:
         _doubt_percent(rows, fractions, groups)
