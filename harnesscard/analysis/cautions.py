@@ -10,6 +10,7 @@ from harnesscard.analysis.entries import Entry, Grid, task_rows
 from harnesscard.analysis.records import Factorial, Pair
 from harnesscard.decimals import points
 from harnesscard.findings import Finding, Severity
+from harnesscard.redaction import redact
 from harnesscard.stats.common import FEWEST_TASKS, FULL_SCORE, is_binary
 from harnesscard.text import count, series
 
@@ -21,7 +22,7 @@ FAR_APART = 10
 
 def caution(rule: str, message: str, pointer: str | None = None) -> Finding:
     """Return a warning about the analysis as a whole."""
-    return Finding(rule, Severity.WARNING, message, pointer=pointer)
+    return Finding(rule, Severity.WARNING, redact(message), pointer=pointer and redact(pointer))
 
 
 def check_scores(entries: Sequence[Entry], pairs: Sequence[Pair]) -> Iterator[Finding]:
@@ -37,6 +38,13 @@ def check_scores(entries: Sequence[Entry], pairs: Sequence[Pair]) -> Iterator[Fi
         )
     by_task = [entry for entry in usable if entry.task_means is not None]
     yield from _task_sets(usable, by_task, pairs)
+    if flawless := only_passes(usable):
+        yield caution(
+            "doubtful-results",
+            f"Every row passes for {series(flawless, most=NAMED)}, with no row for tasks that "
+            "others ran. If failures were left out, scores, gaps and ranks are wrong; "
+            "`--tasks FILE` lists every task.",
+        )
     yield from _trials(by_task)
     yield from _thin_evidence(by_task, pairs)
     yield from _confounded(Grid(usable))
@@ -93,6 +101,17 @@ def _task_sets(
             "comparison leaves out those that its cells do not share."
             + (f" With no shared task, {count(apart, 'pair')} cannot be compared." * bool(apart)),
         )
+
+
+def only_passes(entries: Sequence[Entry]) -> list[str]:
+    """Name the cells that may list only their solved tasks: all pass, and others ran more."""
+    tried = {entry: entry.sums.attempts > 0 for entry in entries if entry.sums}
+    anywhere = np.any(list(tried.values()), axis=0).sum()
+    return [
+        entry.name
+        for entry, own in tried.items()
+        if entry.score_if("zero") == FULL_SCORE and own.sum() < anywhere
+    ]
 
 
 def _trials(by_task: list[Entry]) -> Iterator[Finding]:

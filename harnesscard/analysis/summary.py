@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from harnesscard import decimals
 from harnesscard.analysis.attribution import harness_gap
-from harnesscard.analysis.cautions import NAMED, model_spread
+from harnesscard.analysis.cautions import NAMED, model_spread, only_passes
 from harnesscard.analysis.conditions import stated_versions
 from harnesscard.analysis.entries import Entry, Grid, on_shared_tasks
 from harnesscard.analysis.records import Analysis, Cell, Factorial, Interval, Pair
@@ -33,7 +33,11 @@ def _caveats(analysis: Analysis, entries: Sequence[Entry]) -> list[str]:
     rules = {finding.rule for finding in analysis.findings}
     left_out = [entry for entry in entries if not entry.usable]
     unscored = sum(entry.unscored for entry in entries if entry.usable)
-    caveats = _task_caveats(analysis, entries)
+    caveats = []
+    if flawless := only_passes(entries):
+        which = flawless[0] if len(flawless) == 1 else f"{len(flawless)} cells"
+        caveats.append(f"but this may be wrong, since only passes are listed for {which}")
+    caveats += _task_caveats(analysis, entries)
     if "ignored-differences" in rules:
         caveats.append(f"differences under {series(analysis.ignored)} were ignored")
     if "unreadable-results" in rules:

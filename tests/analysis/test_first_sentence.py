@@ -95,3 +95,14 @@ def test_every_record_within_an_analysis_is_documented():
     met = set(within(harnesscard.analysis.Analysis))
     documented = {"Analysis", *re.findall(r"records\.(\w+)", api())}
     assert {"Reversal", "TraceAttribution"} <= met <= documented
+
+
+def test_a_cell_that_may_list_only_its_solved_tasks_is_doubted():
+    other = cell("b", "x", solves(25, 50, first=20))
+    found = run(cell("a", "x", [1] * 20) + other)
+    assert "may be wrong, since only passes are listed for a under x" in found.summary
+    assert "`--tasks FILE`" in said(found, "doubtful-results")
+    for scores in ([1] * 50, solves(19, 20)):
+        found = run(cell("a", "x", scores) + other)
+        assert "only passes" not in found.summary
+        assert not said(found, "doubtful-results")
