@@ -80,6 +80,22 @@ def test_a_wide_grid_reads_either_way_round(tmp_path, text):
     assert "inferred-format" in rules(results)
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["H1 SE", "H1_std", "H1 ±", "H1 (95% CI)", "H2 cost ($)", "cost_H2", "Params (B)", "Std dev"],
+)
+def test_a_figure_beside_a_grids_scores_is_no_harness(tmp_path, name):
+    results = read_saved(tmp_path, f"model,H1,{name},H2\nA,52,2.5,60\nB,55,3,\n")
+    assert run_scores(results) == GRID
+    assert f"left out `{name}`" in results.findings[0].message
+
+
+@pytest.mark.parametrize("name", ["SE-Agent", "Low cost", "CI agent", "H1 max", "H1 50 steps"])
+def test_a_harness_may_be_named_like_such_a_figure(tmp_path, name):
+    results = read_saved(tmp_path, f"model,H1,{name}\nA,52,60\n")
+    assert ("A", name) in run_scores(results)
+
+
 def test_a_pivoted_data_frame_is_a_grid():
     long = pd.DataFrame([(*key, s) for key, (s,) in GRID.items()], columns=["model", "h", "score"])
     assert run_scores(read_results(long.pivot(index="model", columns="h", values="score"))) == GRID
@@ -89,6 +105,8 @@ def test_a_pivoted_data_frame_is_a_grid():
     ("text", "cause"),
     [
         (",H1,H2\nA,52,60\n", "corner does not say what the rows are"),
+        ("Table 2,,\n,H1,H2\nA,52,60\n", "corner does not say what the rows are"),
+        ("model,H1,H2\nA,52 ± 1,60 ± 2\n", "no cell under `H1` and `H2` is a plain score"),
         ("model,run1,run2\nA,52,60\n", "not a grid"),
         ("model,setup,f1,stderr\nA,x,52,1\n", "not a grid"),
     ],

@@ -17,8 +17,16 @@ from harnesscard.results.tables.scores import is_score
 from harnesscard.results.tables.table import Column, Table, column_of
 
 _KEYS = {"model", *HARNESS_ROLES, "reasoning_effort", "benchmark", "task", "trial", "run"}
-_DERIVED = re.compile(
-    r"(?i)(rank|#|index|delta|Δ|gap|range|spread|diff\w*|min|max|sd|se|stderr|ci|n|year)"
+_FIGURE = (
+    r"(rank|delta|Δ|n|cost|tokens|time|latency|steps|sd|sem?|std[ ._]*(dev|err(or)?)?|stdev"
+    r"|(95 ?% ?)?ci([ _](low|high|lower|upper))?|±|\+/-)"
+)
+_DERIVED = rf"({_FIGURE}|#|index|gap|range|spread|diff\w*|min|max|year|param(eter)?s|size)"
+# A figure that is no score, alone or beside a score, as in `H1 SE`, `cost_H1` and `H1 (cost, $)`.
+_ALONE = re.compile(rf"(?i)[# ]*{_DERIVED}\.?( ?\(.*\))?")
+_BESIDE = (
+    re.compile(rf"(?i)(?P<of>.+?)[ _.(]+{_FIGURE}([ ,]*\(?(\$|usd))?\)?"),
+    re.compile(rf"(?i){_FIGURE}[ _.(]+(?P<of>.+?)\)?"),
 )
 _REPEAT = re.compile(r"(?i)(run|trial|seed|attempt|epoch|task)[ _-]?[0-9]+")
 _UNNAMED = re.compile("column [0-9]+|Unnamed: [0-9]+")
@@ -41,17 +49,16 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
     filled = [
         name for name, column in table.columns.items() if name not in keys and any(column.values)
     ]
-    scored = [name for name in filled if not _is_aside(name, options)]
-    is_grid = all(
-        is_score(table.columns[name].values).any() and not _REPEAT.fullmatch(name)
-        for name in scored
-    )
+    scored = [name for name in filled if not _is_aside(name, filled, options)]
+    scoreless = [name for name in scored if not is_score(table.columns[name].values).any()]
+    is_grid = not scoreless and not any(map(_REPEAT.fullmatch, scored))
     has_both = has_harness and "model" in roles
     if has_harness == ("model" in roles) or len(scored) < 2 or not is_grid or not options.grids:
+        why = f" (no cell under {listed(scoreless)} is a plain score)" if scoreless else ""
         raise (FileError if has_both else NotResultsError)(
             table.file,
             f"there is no `score` column among {listed(table.header, 12)}, and this is not a "
-            "grid of scores; name the column with --column score=HEADER",
+            f"grid of scores{why}; name the column with --column score=HEADER",
         )
     across, down = ("model", "harness") if has_harness else ("harness", "model")
     message = f"read as a grid with a {down} in each row and a {across} in each of the columns "
@@ -81,9 +88,10 @@ def unpivot(table: Table, options: ReadOptions) -> Table:
     return rows.take(~not_run)
 
 
-def _is_aside(name: str, options: ReadOptions) -> bool:
-    is_derived = re.match(SUMMARY, name) or _DERIVED.fullmatch(name) or _UNNAMED.fullmatch(name)
-    return bool(is_derived or role_of(name, options))
+def _is_aside(name: str, names: list[str], options: ReadOptions) -> bool:
+    is_beside = any((found := one.fullmatch(name)) and found["of"] in names for one in _BESIDE)
+    is_derived = is_beside or re.match(SUMMARY, name) or _ALONE.fullmatch(name)
+    return bool(is_derived or _UNNAMED.fullmatch(name) or role_of(name, options))
 
 
 def _repeated(column: Column, times: int) -> Column:

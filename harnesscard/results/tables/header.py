@@ -101,7 +101,8 @@ def no_header(rows: Sequence[Sequence[str]], options: ReadOptions, file: str) ->
     filled = [row for row in rows if not is_empty(row)]
     if not filled:
         return FileError(file, "the file is empty")
-    widest = max(filled, key=len)
+    # A spreadsheet pads a title with empty cells, to the width of the table.
+    widest = max(filled, key=lambda row: (len(row), sum(map(bool, row)) > 1))
     names = [name for cell in widest if (name := tidy(cell))]
     if len(names) == len(widest) - 1 > 1 and not tidy(widest[0]):
         return FileError(
