@@ -16,7 +16,7 @@ from harnesscard.audit import NoRunsError, audit
 from harnesscard.audit.confinement import ConfinedSource
 from harnesscard.card.document import document_of
 from harnesscard.card.locating import locate_faults
-from harnesscard.card.model import Card
+from harnesscard.card.model import Card, path_of
 from harnesscard.card.validation import faults_of
 from harnesscard.changes import diff
 from harnesscard.files import FileError
@@ -27,6 +27,7 @@ from harnesscard.results.options import ReadOptions
 from harnesscard.results.run import Reading, Run, harness_name, unread_marks
 from harnesscard.results.tagged import InvalidResultsError, looks_tagged
 from harnesscard.results.writing import to_document, to_text
+from harnesscard.rules.linting import lint
 
 
 class Tagged(NamedTuple):
@@ -88,12 +89,23 @@ def tag(path: Path, options: ReadOptions, claimed_score: float | None = None) ->
             )
             findings.append(warning("unread-settings", message, run.file))
         findings += [*check_claim(run), *explain_headline(run)]
+    for card in dict.fromkeys(run.card for run in runs if run.card):
+        findings += secrets_in(card)
     if (masked := [*map(_masked, runs)]) != runs:
         message = "a name that looks like a key or holds a home folder was masked"
         findings.append(warning("text-masked", message, str(path)))
         runs = masked
     files = {name: _text_of(run) for name, run in zip(_file_names(runs), runs, strict=True)}
     return Tagged(files, findings)
+
+
+def secrets_in(card: Card) -> list[Finding]:
+    """Return an error if a card holds a secret. Masking one would move the fingerprint."""
+    if not lint(card, select=["secret"]):
+        return []
+    message = "the card seems to hold a secret, which would be copied; `lint` shows where"
+    path = path_of(card)
+    return [Finding("secret", Severity.ERROR, message, str(path) if path else None)]
 
 
 def differences(one: Card, other: Card) -> str:

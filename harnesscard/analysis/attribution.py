@@ -9,6 +9,7 @@ from harnesscard.analysis.entries import Entry, by_harness, on_shared_tasks
 from harnesscard.analysis.harnesses import Harness
 from harnesscard.analysis.records import Attribution, Interval, figure, interval_of
 from harnesscard.changes import MOVED, ONE_SIDED, Change, diff
+from harnesscard.redaction import redact, redact_data
 from harnesscard.stats.paired import paired_tests
 from harnesscard.text import count, series
 
@@ -65,10 +66,13 @@ def _attribution(
         difference=gap,
         interval=interval,
         layers=layers,
-        pointers=list(moved),
-        values={pointer: (change.old, change.new) for pointer, change in moved.items()},
-        undisclosed=unknown,
-        advice=" ".join(filter(None, said)),
+        pointers=list(map(redact, moved)),
+        values={
+            redact(at): (redact_data(change.old, at), redact_data(change.new, at))
+            for at, change in moved.items()
+        },
+        undisclosed=list(map(redact, unknown)),
+        advice=redact(" ".join(filter(None, said))),
     )
 
 

@@ -16,6 +16,7 @@ from harnesscard.card.model import Card
 from harnesscard.card.words import LAYERS, PER_MODEL, UNDISCLOSED
 from harnesscard.changes import MOVED, ONE_SIDED, Change
 from harnesscard.findings import Finding
+from harnesscard.redaction import redact_data
 from harnesscard.text import count, series, shorten
 
 _ENVIRONMENT = (
@@ -179,4 +180,5 @@ def _value(harness: Harness, pointer: str) -> str:
 
 
 def _spelt(value: Any) -> str:
+    value = redact_data(value)
     return f"`{shorten(value if isinstance(value, str) else json.dumps(value))}`"

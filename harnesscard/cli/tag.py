@@ -17,7 +17,7 @@ from harnesscard.cli.reading import options_from, reading_options
 from harnesscard.errors import InputError
 from harnesscard.files import FileError
 from harnesscard.findings import Finding, has_errors
-from harnesscard.tag import tag
+from harnesscard.tag import secrets_in, tag
 from harnesscard.text import count, printable
 
 
@@ -76,6 +76,7 @@ def command(
         if options.card is None:
             raise click.UsageError("--attach needs --card.")
         text, findings = attach_card(Source(run, reading["max_size"]), options.card, replace=force)
+        findings += secrets_in(options.card)
         files = {run.name: text}
     else:
         claim = None if claimed_score is None else round(claimed_score / 100, 12)

@@ -93,3 +93,33 @@ def test_a_key_among_a_tables_names_is_not_published(cli, tmp_path):
     assert "planted" not in done.stdout.lower()
     assert "text-masked" in done.stderr
     assert len({row["task"] for row in json.loads(done.stdout)["rows"]}) == 2
+
+
+@pytest.mark.parametrize("named_in_table", [False, True])
+def test_a_card_that_holds_a_key_is_not_copied(cli, write_card, tmp_path, named_in_table):
+    card = write_card(("Rejected replies", SECRET))
+    cell = card.name if named_in_table else ""
+    (table := tmp_path / "t.csv").write_text(f"model,card,task,score\nm,{cell},a,0\n")
+    done = cli("tag", table, *([] if named_in_table else ["--card", card]))
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "card.yaml: error secret" in done.stderr
+    assert SECRET not in done.stderr
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown"])
+def test_a_key_in_a_card_reaches_no_analysis(cli, write_card, tmp_path, form):
+    for name, key in (("a", "plainword"), ("b", SECRET)):
+        more = (
+            f"extensions:\n  own: {{api_key: {key}, {SECRET}: {name}, {SECRET}{name}: 1}}\nnotes:"
+        )
+        write_card(
+            ("notes:", more),
+            ("example-agent run", f"run {key * (name == 'b')}x"),
+            name=f"{name}.yaml",
+        )
+    rows = "".join(f"{model},{card}.yaml,50\n" for model in "mn" for card in "ab")
+    (table := tmp_path / "t.csv").write_text(f"model,card,score\n{rows}")
+    for protocol in ("locked", "factorial"):
+        done = cli("analyze", table, "--protocol", protocol, "--format", form)
+        assert "entry_point" in done.stdout.replace("\\", "")
+        assert not [word for word in ("Planted0", "plainword") if word in done.output]

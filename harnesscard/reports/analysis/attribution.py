@@ -2,7 +2,6 @@
 
 from harnesscard import decimals
 from harnesscard.analysis.records import Analysis, Attribution
-from harnesscard.redaction import redact
 from harnesscard.reports.analysis.columns import Column, maybe, tabulate
 from harnesscard.reports.cards import values
 from harnesscard.reports.document.blocks import Block, Listing, Paragraph, Section
@@ -92,7 +91,7 @@ def _shifts(gap: Attribution) -> list[Block]:
 
 def _undisclosed(scope: str, pointers: list[str]) -> list[Block]:
     opening = f"{scope}, these are undisclosed in one card or both, and so may be causes too: "
-    named = joined([Span(redact(pointer), "code") for pointer in pointers])
+    named = joined([Span(pointer, "code") for pointer in pointers])
     return [Paragraph([opening, named, "."], "note")] if pointers else []
 
 
