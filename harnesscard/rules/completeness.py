@@ -7,7 +7,7 @@ from functools import lru_cache
 from harnesscard import pointers
 from harnesscard.card.disclosure import disclosure_by_layer
 from harnesscard.card.model import Card, data_of, find_texts
-from harnesscard.card.problems import Problem, quoted
+from harnesscard.card.problems import Fix, Problem, quoted
 from harnesscard.card.words import is_number
 from harnesscard.findings import Severity
 from harnesscard.rules.registry import Needs, rule
@@ -20,6 +20,7 @@ _PLACEHOLDER = re.compile(
 )
 # Cards share most of their words.
 _is_placeholder = lru_cache(maxsize=1024)(_PLACEHOLDER.fullmatch)
+_IN_CURLY_QUOTES = re.compile("[“„‘][^“”‘’]+[”“’]")
 # These hold other people's names and free data, where `todo` can be a real tool.
 _FREE = ("/extensions/", "/governance/rules/", "/scheduling/delegation/")
 
@@ -53,6 +54,18 @@ def placeholder(card: Card) -> Iterator[Problem]:
         is_quotation = pointer.startswith("/notes/") and "/source/value" in pointer
         if not is_quotation and not pointer.startswith(_FREE):
             yield Problem(pointer, f"{quoted(value)} is a placeholder", "write the real value")
+
+
+@rule("curly-quotes", Severity.WARNING)
+def curly_quotes(card: Card) -> Iterator[Problem]:
+    """A claim should not stand in a word processor's quotes, which YAML keeps as part of it.
+
+    They would move the fingerprint. `--fix` takes them off.
+    """
+    for pointer, value in find_texts(card, _IN_CURLY_QUOTES.fullmatch):
+        if not pointer.startswith(("/about/", "/notes/", "/extensions/")):
+            what = f"the quotes in {quoted(value)} are part of the value"
+            yield Problem(pointer, what, "use straight quotes", fix=Fix(value[1:-1]))
 
 
 @rule("missing-unit", Severity.WARNING, Needs.VALID_CARD)

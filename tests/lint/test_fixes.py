@@ -15,6 +15,7 @@ TASK = "task_timeout_seconds: 3600"
     ("old", "typed", "fixed"),
     [
         ('"2.1.0"', "1.10", '"1.10"'),
+        ('"2.1.0"', "“1.10”", '"1.10"'),
         (TASK, "task_timeout_seconds: 30m  # half", "task_timeout_seconds: 1800  # half"),
         (TASK, "task_timeout_seconds: 1h 30min", "task_timeout_seconds: 5400"),
         (TASK, "task-timeout-seconds: '2 hours'", "task_timeout_seconds: 7200"),

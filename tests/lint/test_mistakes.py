@@ -62,6 +62,7 @@ MISTAKES = [
     ("{count: 1}", "{count: 1, grader_feedback: true}", "attempts-mismatch", "true", []),
     (DELEGATION, "delegation: {a: {model: critic}}", "unknown-role", "critic", ["`critic`"]),
     ("name: example-agent", "name: TODO", "placeholder", "TODO", ["`TODO`"]),
+    ('"2.1.0"', "“2.1.0”", "curly-quotes", "“", ["straight quotes"]),
     ("    keep_unit: steps\n", "", "missing-unit", "8", ["`keep_unit`"]),
     ("agent run", "agent run --model m", "entry-point-arguments", "example-agent", []),
     ("/max_steps:", "/max_step:", "dangling-note", "/execution", ["`/execution/max_steps`"]),
