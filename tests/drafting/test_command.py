@@ -52,6 +52,7 @@ def test_a_job_with_several_agents_asks_which(cli):
         ("empty.json", "", "empty"),
         ("broken.yaml", "agent: [1\n", "broken.yaml:"),
         ("other.yaml", "colour: green\n", "not a config or a run of"),
+        ("config.yaml", "tools: {submit: {}}\n", "the agent's config that lists it"),
         ("bare.json", '[{"role": "user"}]', "records no settings"),
         ("card.yaml", "spec: harnesscard/1.0\nharness: {name: a}\n", "this is a card"),
         ("cut.eval", "PK\x03\x04 and no more", "cut"),

@@ -46,11 +46,16 @@ def _is_saved_config(source: Source) -> bool:
     return isinstance(source.data, str) and source.data.startswith("{") and '"agent"' in source.data
 
 
+def _is_bundle(source: Source) -> bool:
+    is_named = source.path.name == "config.yaml" and source.has_keys("tools")
+    return is_named and source.data.keys() <= {"tools", "state_command"}
+
+
 def detect(source: Source) -> bool:
-    """Recognise a config, or a trajectory."""
+    """Recognise a config, a bundle's config, or a trajectory."""
     agent = source.data.get("agent") if isinstance(source.data, dict) else None
     is_config = isinstance(agent, dict) and bool(agent.keys() & _AGENT_KEYS) and "llm" not in agent
-    return is_config or _is_run(source) or _is_saved_config(source)
+    return is_config or _is_run(source) or _is_saved_config(source) or _is_bundle(source)
 
 
 def _embedded(source: Source, settings: object, prefix: str) -> Layer:
@@ -62,6 +67,9 @@ def _embedded(source: Source, settings: object, prefix: str) -> Layer:
 
 def read(source: Source, *overlays: Source, version: str | None = None) -> list[Draft]:
     """Draft the one harness of a trajectory, or of configs that are merged in order."""
+    if bundle := next(filter(_is_bundle, (source, *overlays)), None):
+        cause = "this describes one bundle of SWE-agent's tools"
+        raise IncompleteError(bundle.path, f"{cause}; give only the agent's config that lists it")
     whole = None
     if _is_run(source):
         refuse_overlays(source, overlays)
