@@ -126,6 +126,23 @@ def test_the_page_shows_markup_as_text_and_has_its_plots(cli, hostile, browser, 
     assert page.locator("figure.plot").count() == 3
 
 
+def test_long_paths_do_not_push_the_timeline_off_the_page(cli, browser, real_data, tmp_path):
+    log = real_data / "trajectories/mini-swe-agent/v2.2.7-deepseek-failures-timeout.traj.json"
+    cli("trace", log, "-o", tmp_path / "report.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "report.html").as_uri())
+    timeline = page.locator(".scroll", has_text="Outcome").first
+    assert timeline.evaluate("box => box.clientWidth > 0 && box.scrollWidth <= box.clientWidth")
+
+
+@pytest.mark.parametrize(("groups", "first"), [(2, "Comparisons"), (3, "Metrics")])
+def test_several_comparisons_follow_the_metrics(cli, tmp_path, groups, first):
+    for number in range(groups):
+        save(tmp_path / f"{number}.json", atif(turns("F."), name=f"agent-{number}"))
+    lines = cli("trace", tmp_path).stdout.splitlines()
+    assert min(["Comparisons", "Metrics"], key=lines.index) == first
+
+
 def test_exports_hold_the_rows(cli, hostile, tmp_path):
     for suffix in ("jsonl", "csv", "parquet"):
         assert cli("trace", hostile, "--export", tmp_path / f"rows.{suffix}").exit_code == 0

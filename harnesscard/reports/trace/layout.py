@@ -51,8 +51,11 @@ def lay_out(trace: Trace, timeline: bool) -> Document:
     """Return the report. `timeline` adds the steps of a single run."""
     blocks: list[Block] = [block for group in trace.groups for block in _group_blocks(group)]
     blocks.append(Paragraph(_INTERVALS, "note"))
-    sections: list[Block] = [*_comparisons(trace), Section("Metrics", blocks)]
-    sections += filter(None, [recovery_plot(trace.groups), context_plot(trace.groups)])
+    figures: list[Block] = [Section("Metrics", blocks)]
+    figures += filter(None, [recovery_plot(trace.groups), context_plot(trace.groups)])
+    # One comparison is the answer, and several would bury the figures that they compare.
+    pairs = _comparisons(trace)
+    sections = [*pairs, *figures] if len(trace.groups) == 2 else [*figures, *pairs]
     if timeline and len(trace.rows) == 1:
         sections.append(timeline_section(estimates_of(trace.groups[0]).runs[0]))
     sections.append(Section("Trajectories", [_rows(trace)], minor=len(trace.rows) > 30))
