@@ -182,6 +182,13 @@ def test_temperatures_are_never_pooled_however_they_are_spelt(tmp_path):
     }
 
 
+def test_a_wide_grid_keeps_its_temperatures_apart(tmp_path):
+    (path := tmp_path / "t.csv").write_text("model,temperature,g,h\na,0,50,60\na,1,40,30\n")
+    cells = read_results(path).cells
+    found = {(cell.settings["temperature"], cell.harness): cell.run_scores for cell in cells}
+    assert found == {(0, "g"): (0.5,), (0, "h"): (0.6,), (1, "g"): (0.4,), (1, "h"): (0.3,)}
+
+
 def test_efforts_are_never_pooled_and_none_is_an_effort(tmp_path):
     text = "model,harness,reasoning_effort,score\na,h,high,.6\na,h,none,.4\na,h,,.5\n"
     cells = read_saved(tmp_path, text).cells

@@ -12,11 +12,17 @@ from harnesscard.results.options import ReadOptions
 from harnesscard.results.tables.cleaning import SUMMARY
 from harnesscard.results.tables.header import corner_of
 from harnesscard.results.tables.numbers import MISSING
-from harnesscard.results.tables.roles import HARNESS_ROLES, assign_roles, plain, role_of
+from harnesscard.results.tables.roles import (
+    HARNESS_ROLES,
+    SETTING_ROLES,
+    assign_roles,
+    plain,
+    role_of,
+)
 from harnesscard.results.tables.scores import is_score
 from harnesscard.results.tables.table import Column, Table, column_of
 
-_KEYS = {"model", *HARNESS_ROLES, "reasoning_effort", "benchmark", "task", "trial", "run"}
+_KEYS = {"model", *HARNESS_ROLES, *SETTING_ROLES, "benchmark", "task", "trial", "run"}
 _FIGURE = (
     r"(rank|delta|Δ|n|cost|tokens|time|latency|steps|sd|sem?|std[ ._]*(dev|err(or)?)?|stdev"
     r"|(95 ?% ?)?ci([ _](low|high|lower|upper))?|±|\+/-)"
