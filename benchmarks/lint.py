@@ -18,14 +18,14 @@ class Case(NamedTuple):
     label: str
     number: int
     rounds: int
-    target: float | None
+    target: float
     left_out: str = ""
 
 
 CASES = (
     Case("1", 1, rounds=8, target=0.35),
     Case("1,000", 1000, rounds=3, target=0.10),
-    Case("1,000, each with a warning", 1000, rounds=2, target=None, left_out="  memory: none\n"),
+    Case("1,000, each with a gap", 1000, rounds=2, target=0.10, left_out="  memory: none\n"),
 )
 
 
@@ -50,18 +50,18 @@ def main() -> None:
             costs = compare([lint, lint, check, lint, lint], case.rounds, summary=fmean)
         theirs = costs.pop(2).cpu_seconds
         ours = fmean(cost.cpu_seconds for cost in costs)
-        missed |= case.target is not None and ours / theirs > case.target
+        missed |= ours / theirs > case.target
         times = f"{ours:.2f} s | {theirs:.2f} s"
-        target = f"{case.target:.2f}" if case.target else "none"
-        rows.append(f"| {case.label} | {times} | **{ours / theirs:.2f}** | {target} |")
+        rows.append(f"| {case.label} | {times} | **{ours / theirs:.2f}** | {case.target:.2f} |")
     table = [
         "| Cards | `harnesscard lint` | check-jsonschema | Ratio | Target |",
         "|--:|--:|--:|--:|--:|",
         *rows,
         "",
         "Mean CPU time of the whole command, start-up included, with the same schema. The cards "
-        "disclose all 43 core fields, or 42 in the last row. A finding needs its line and column, "
-        f"which takes a second parse. `python -m benchmarks.lint`, on {machine()}.",
+        "disclose all 43 core fields, or 42 in the last row. A card with other findings, or in "
+        "JSON or unusual YAML, needs the full parser and is slower. "
+        f"`python -m benchmarks.lint`, on {machine()}.",
     ]
     publish("docs/performance.md", "lint", "\n".join(table))
     if missed:

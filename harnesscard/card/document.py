@@ -15,7 +15,7 @@ from harnesscard.card.parsing import MAX_DEPTH, parse_yaml
 from harnesscard.card.places import Node, places_in, span_of
 from harnesscard.card.problems import FatalFaultError, Fault, Position, Problem, Span, quoted
 from harnesscard.card.scalars import NUMBER_ADVICE, why_not_json
-from harnesscard.card.shortcut import read_everyday_yaml
+from harnesscard.card.shortcut import read_everyday_yaml, top_key_span
 from harnesscard.files import (
     MIB,
     Encoding,
@@ -40,6 +40,7 @@ class Document:
         self.places: Callable[[], Node | None] = lambda: None
         self.faults: list[Fault] = []
         self.encoding = Encoding()
+        self.is_everyday = False
 
     @cached_property
     def root(self) -> Node | None:
@@ -83,6 +84,10 @@ class Document:
 
     def span_at(self, pointer: str, on_key: bool = False) -> Span | None:
         """Return the text to point at: a value, its key, or the nearest key above it."""
+        keys = pointers.split(pointer)
+        # Most cards have no finding but a layer's gaps, and those are not worth a second parse.
+        if self.is_everyday and on_key and len(keys) == 1 and keys[0] in self.data:
+            return top_key_span(self.text, keys[0])
         nodes = self.nodes_to(pointer)
         if not nodes:
             return None
@@ -122,7 +127,8 @@ def parse_document(text: str, name: str | None, path: Path | None = None) -> Doc
     """Parse a text by the card's YAML rules."""
     document = Document(name, text, path)
     if data := read_everyday_yaml(text):
-        document.data, document.places = data, lambda: places_in(text)
+        document.data, document.is_everyday = data, True
+        document.places = lambda: places_in(text)
         return document
     try:
         document.data, document.faults, document.places = parse_yaml(text)

@@ -8,6 +8,7 @@ property test and the fuzzer hold the two to the same data.
 import re
 from typing import Any
 
+from harnesscard.card.problems import Position, Span
 from harnesscard.card.scalars import core_value, why_not_json
 
 _KEY = r"(?!(?i:true|false|null):)[A-Za-z_/][\w/.~-]{0,200}+"
@@ -46,6 +47,12 @@ def read_everyday_yaml(text: str) -> dict[str, Any] | None:
         return _document(_ENTRY.findall(_LEADING.sub("", text, count=1))) or None
     except _UnusualError:
         return None
+
+
+def top_key_span(text: str, key: str) -> Span:
+    """Return where a text that `read_everyday_yaml` has read writes a key that its root has."""
+    line = text.count("\n", 0, f"\n{text}".index(f"\n{key}:"))
+    return Span(Position(line, 0), Position(line, len(key)))
 
 
 def _document(entries: list[tuple[str, str, str, str, str]]) -> dict[str, Any]:

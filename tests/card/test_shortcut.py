@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from harnesscard.card.parsing import parse_yaml
-from harnesscard.card.shortcut import read_everyday_yaml
+from harnesscard.card.places import span_of
+from harnesscard.card.shortcut import read_everyday_yaml, top_key_span
 from tests.support import ROOT, card_text
 
 KEYS = ["a", "b", "c", "d", "/e/f", "g-h.i", "é", "true", "Null", "1", "no", "<<", "'j'", "k l"]
@@ -62,6 +63,8 @@ def test_whatever_it_reads_the_real_parser_reads_the_same_and_with_no_fault():
             parsed = parse_yaml(text)
             # Compared as text, since 1, 1.0 and True are equal, and so are two orders of keys.
             assert (repr(data), parsed.faults) == (repr(parsed.data), []), text
+            for key, node in parsed.places().members.items():
+                assert top_key_span(text, key) == span_of(node.key, node.key), text
     assert read > 4_000
 
 
